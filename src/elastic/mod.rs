@@ -1,0 +1,1 @@
+//! Bulk requests, replies and retries.

@@ -1,0 +1,5 @@
+//! The FlowFile.
+
+mod scope;
+
+pub use scope::{RESERVED_PREFIX, Scope};

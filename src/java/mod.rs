@@ -1,0 +1,5 @@
+//! Java conventions that NiFi users paste: regexes, date patterns and numbers.
+
+pub mod date;
+pub mod number;
+pub mod regex;

@@ -1,0 +1,1 @@
+//! Java's way of reading and printing numbers.

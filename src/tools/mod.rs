@@ -1,0 +1,18 @@
+//! The commands: for each, its flags and its work on one FlowFile.
+
+pub mod ackfile;
+pub mod csv2json;
+pub mod el_eval;
+pub mod es_put;
+pub mod evaluatejsonpath;
+pub mod executescript;
+pub mod extracttext;
+pub mod flowcat;
+pub mod getfile;
+pub mod putfile;
+pub mod replacetext;
+pub mod routeonattribute;
+pub mod splitjson;
+pub mod splittext;
+pub mod updateattribute;
+pub mod updaterecord;

@@ -1,0 +1,18 @@
+//! Tests that run the real binaries, a module per command or topic.
+
+mod ackfile;
+mod csv2json;
+mod el_eval;
+mod es_put;
+mod evaluatejsonpath;
+mod executescript;
+mod extracttext;
+mod flowcat;
+mod getfile;
+mod putfile;
+mod replacetext;
+mod routeonattribute;
+mod splitjson;
+mod splittext;
+mod updateattribute;
+mod updaterecord;
