@@ -1,0 +1,96 @@
+//! The syntax tree of one expression, checked and ready to evaluate.
+
+use super::arguments::Argument;
+use super::declaration::{Function, Reads};
+use super::error::Span;
+use super::value::{Type, Value};
+
+#[derive(Clone, Debug)]
+pub(super) enum Node {
+    Literal(Value<'static>),
+    /// A string with expressions in it.
+    Concatenation(Vec<Node>),
+    Parameter(String, Span),
+    Chain(Box<Chain>),
+}
+
+/// `${subject:call():call()}`.
+#[derive(Clone, Debug)]
+pub(super) struct Chain {
+    pub subject: Subject,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Subject {
+    Attribute { name: Node, span: Span },
+    Call(Call),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Call {
+    pub function: &'static Function,
+    pub arguments: Vec<Argument>,
+    pub span: Span,
+    /// How many expressions enclose the call, its own included.
+    pub depth: usize,
+}
+
+impl Node {
+    pub fn ty(&self) -> Type {
+        match self {
+            Node::Literal(value) => value.ty(),
+            Node::Concatenation(_) | Node::Parameter(..) => Type::String,
+            Node::Chain(chain) => chain.ty(),
+        }
+    }
+
+    pub fn as_literal(&self) -> Option<&Value<'static>> {
+        match self {
+            Node::Literal(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn may_read(&self, wanted: &str) -> bool {
+        let chain = match self {
+            Node::Literal(_) | Node::Parameter(..) => return false,
+            Node::Concatenation(nodes) => return nodes.iter().any(|node| node.may_read(wanted)),
+            Node::Chain(chain) => chain,
+        };
+        let subject_reads = match &chain.subject {
+            Subject::Attribute { name, .. } => name.may_name(wanted),
+            Subject::Call(call) => call.may_read(wanted),
+        };
+        subject_reads || chain.calls.iter().any(|call| call.may_read(wanted))
+    }
+
+    fn may_name(&self, wanted: &str) -> bool {
+        self.as_literal().is_none_or(|name| {
+            name.borrowed()
+                .into_text()
+                .is_some_and(|name| name == wanted)
+        })
+    }
+}
+
+impl Chain {
+    /// The type of the last call so far.
+    pub fn ty(&self) -> Type {
+        match (self.calls.last(), &self.subject) {
+            (Some(call), _) | (None, Subject::Call(call)) => call.function.returns,
+            (None, Subject::Attribute { .. }) => Type::String,
+        }
+    }
+}
+
+impl Call {
+    fn may_read(&self, wanted: &str) -> bool {
+        let mut arguments = self.arguments.iter().map(|argument| &argument.node);
+        match self.function.reads {
+            Reads::Nothing => arguments.any(|node| node.may_read(wanted)),
+            Reads::Named => arguments.any(|node| node.may_name(wanted)),
+            Reads::Anything => true,
+        }
+    }
+}
