@@ -1,4 +1,7 @@
 //! Apache NiFi's everyday data flows as small Unix commands.
+//!
+//! The library is what a program needs to be a stage in such a flow: the [`FlowFile`], a
+//! [`Reader`] and a [`Writer`] of FlowFile Stream v3.
 
 mod elastic;
 mod expression;
@@ -10,3 +13,5 @@ mod table;
 mod text;
 #[doc(hidden)]
 pub mod tools;
+
+pub use flowfile::{Attributes, Content, FlowFile, Reader, Writer};

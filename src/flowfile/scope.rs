@@ -14,3 +14,25 @@ pub trait Scope {
     /// without the reserved ones.
     fn names(&self) -> Vec<&str>;
 }
+
+/// Values that expressions read like attributes, but that nothing can set.
+pub const PROPERTIES: [&str; 6] = [
+    "flowFileId",
+    "fileSize",
+    "entryDate",
+    "lineageStartDate",
+    "lastQueueDate",
+    "queueDateIndex",
+];
+
+/// Refuses the names that users may not set or delete, with the reason.
+pub fn check_settable(name: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(!name.is_empty(), "an attribute needs a name");
+    anyhow::ensure!(name != "uuid", "uuid is read-only");
+    anyhow::ensure!(!PROPERTIES.contains(&name), "{name} is a read-only property");
+    anyhow::ensure!(
+        !name.starts_with(RESERVED_PREFIX),
+        "{name} cannot be set: names that start with '{RESERVED_PREFIX}' are reserved"
+    );
+    Ok(())
+}

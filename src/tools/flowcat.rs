@@ -1,1 +1,140 @@
-//! `flowcat`.
+//! `flowcat`: packs, unpacks and inspects FlowFile streams.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::{Map, json};
+
+use crate::stage::receipt::Receipt;
+use crate::stage::{self, Batching, Common, Framing, Item, Manual, Outcome, Output, Plan, listing};
+
+const MANUAL: Manual = Manual {
+    name: "flowcat",
+    summary: "Pack, unpack and inspect FlowFile streams",
+    description: "Frames each plain input as a FlowFile and passes streams on byte for byte, so \
+        several can be joined. With -P it writes the content alone.
+
+        --list and --json describe the FlowFiles instead, and leave out receipts and the \
+        reserved attributes.",
+    examples: r#"
+# Pack a file, then unpack it
+$ flowcat story.txt | flowcat -P
+The wolf came at night.
+
+# See what a stream holds
+$ flowcat story.txt | flowcat --list
+      SIZE  UUID                                  FILE
+        24  00000000-0000-0000-0000-000000000000  story.txt
+"#,
+    reads: "All of them, for its listings.",
+    writes: "For plain input: uuid, filename, path and absolute.path.",
+    environment: &[],
+};
+
+#[derive(clap::Args)]
+struct Args {
+    /// Files or saved streams [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Print a table, one row per FlowFile
+    #[arg(long, conflicts_with_all = ["json", "framed"])]
+    list: bool,
+
+    /// Print a line of JSON per FlowFile, with its attributes and size
+    #[arg(long, conflicts_with = "framed")]
+    json: bool,
+
+    /// Describe each FlowFile on standard error and pass it on
+    #[arg(long)]
+    log: bool,
+}
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, Flowcat::new)
+}
+
+struct Flowcat {
+    view: Option<View>,
+    log: bool,
+}
+
+enum View {
+    Table { headed: bool },
+    Json,
+}
+
+impl Flowcat {
+    fn new(args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+        let view = args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
+        let describes = view.is_some() || args.log;
+        let plan = Plan {
+            framing: if view.is_some() { Framing::Plain } else { Framing::Framed },
+            reads_uuid: describes,
+            reads_size: describes,
+            verbatim: true,
+            ..Plan::reading(args.files)
+        };
+        Ok((Flowcat { view, log: args.log }, plan))
+    }
+
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        if self.log {
+            out.tell(&listing::describe(item.attributes(), item.rewindable()?)?);
+        }
+        let Some(view) = &mut self.view else {
+            return Ok(Outcome::Passed);
+        };
+        let size = item.rewindable()?.len();
+        let line = match view {
+            View::Table { headed } => {
+                if !std::mem::replace(headed, true) {
+                    out.write(table_row("SIZE", "UUID", "FILE").as_bytes())?;
+                }
+                let mut name = listing::shorten(&item.name());
+                if let Some(reason) = item.attributes().get("failure.reason") {
+                    name += &format!(": {}", listing::shorten(reason));
+                }
+                let uuid = listing::shorten(item.attributes().get("uuid").unwrap_or("-"));
+                table_row(&size.to_string(), &uuid, &name)
+            }
+            View::Json => {
+                let pairs = item.attributes().visible().map(|(name, value)| (name.to_owned(), value.into()));
+                json_line(&json!({ "attributes": pairs.collect::<Map<_, _>>(), "size": size }))
+            }
+        };
+        out.write(line.as_bytes())?;
+        Ok(Outcome::Rewritten)
+    }
+}
+
+impl Batching for Flowcat {
+    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
+        let result = self.process(item, out);
+        out.conclude(item, result)
+    }
+
+    fn receive(&mut self, receipt: Receipt, out: &mut Output) -> anyhow::Result<()> {
+        if self.log {
+            out.notice(receipt.describe());
+        }
+        if self.view.is_some() { Ok(()) } else { out.forward(receipt) }
+    }
+}
+
+fn table_row(size: &str, uuid: &str, name: &str) -> String {
+    format!("{size:>10}  {uuid:36}  {name}\n")
+}
+
+/// JSON itself leaves DEL and the C1 controls raw, and a terminal acts on some of them.
+fn json_line(value: &serde_json::Value) -> String {
+    let mut line = String::new();
+    for c in value.to_string().chars() {
+        if c.is_control() {
+            line += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            line.push(c);
+        }
+    }
+    line + "\n"
+}

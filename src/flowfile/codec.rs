@@ -1,0 +1,173 @@
+//! FlowFile Stream v3: frames back to back, each the magic, the attributes and the content.
+
+use std::io::{self, BufRead, ErrorKind, Write};
+use std::ops::Range;
+
+use super::attributes::check_size;
+use super::{Attributes, FlowFile, Spool, now_millis};
+
+pub const MAGIC: &[u8; 7] = b"NiFiFF3";
+
+/// In place of a two-byte length: four more bytes hold it.
+const LONG_LENGTH: u16 = u16::MAX;
+
+/// Reads FlowFiles from a stream. Large content goes to an unlinked temporary file.
+#[derive(Debug)]
+pub struct Reader<R> {
+    input: R,
+    frames: u64,
+}
+
+impl<R: BufRead> Reader<R> {
+    /// A reader of `input`, which must stand at the start of a frame.
+    pub fn new(input: R) -> Self {
+        Reader { input, frames: 0 }
+    }
+
+    /// The next FlowFile, or `None` at the end of the stream.
+    ///
+    /// # Errors
+    /// A damaged or cut stream is [`ErrorKind::InvalidData`]; nothing after it can be read.
+    pub fn read(&mut self) -> io::Result<Option<FlowFile>> {
+        let mut flowfile = FlowFile::default();
+        Ok(self.read_into(&mut flowfile)?.then_some(flowfile))
+    }
+
+    /// As [`read`](Self::read), but reusing the buffers of `flowfile`.
+    pub(crate) fn read_into(&mut self, flowfile: &mut FlowFile) -> io::Result<bool> {
+        if self.input.fill_buf()?.is_empty() {
+            return Ok(false);
+        }
+        self.read_frame(flowfile).map_err(|error| self.locate(error))?;
+        flowfile.received = now_millis();
+        flowfile.position = self.frames;
+        self.frames += 1;
+        Ok(true)
+    }
+
+    pub(crate) fn input(&mut self) -> &mut R {
+        &mut self.input
+    }
+
+    fn read_frame(&mut self, flowfile: &mut FlowFile) -> io::Result<()> {
+        if &self.bytes()? != MAGIC {
+            return Err(io::Error::new(ErrorKind::InvalidData, "it does not start with NiFiFF3"));
+        }
+        let count = match u16::from_be_bytes(self.bytes()?) {
+            LONG_LENGTH => u32::from_be_bytes(self.bytes()?) as usize,
+            short => usize::from(short),
+        };
+        flowfile.attributes.decode(&mut self.input, count)?;
+        let mut missing = u64::from_be_bytes(self.bytes()?);
+        if i64::try_from(missing).is_err() {
+            return Err(io::Error::new(ErrorKind::InvalidData, "its content size is negative"));
+        }
+        let mut spool = Spool::reusing(std::mem::take(&mut flowfile.content));
+        while missing > 0 {
+            let block = self.input.fill_buf()?;
+            let taken = (block.len() as u64).min(missing) as usize;
+            if taken == 0 {
+                return Err(ErrorKind::UnexpectedEof.into());
+            }
+            spool.write_all(&block[..taken])?;
+            self.input.consume(taken);
+            missing -= taken as u64;
+        }
+        flowfile.content = spool.finish()?;
+        Ok(())
+    }
+
+    fn bytes<const N: usize>(&mut self) -> io::Result<[u8; N]> {
+        let mut bytes = [0; N];
+        if let Some(buffered) = self.input.fill_buf()?.first_chunk() {
+            bytes = *buffered;
+            self.input.consume(N);
+        } else {
+            self.input.read_exact(&mut bytes)?;
+        }
+        Ok(bytes)
+    }
+
+    fn locate(&self, error: io::Error) -> io::Error {
+        let frame = self.frames + 1;
+        let cause = match error.kind() {
+            ErrorKind::UnexpectedEof => format!("it is cut short inside frame {frame}"),
+            ErrorKind::InvalidData => format!("frame {frame}: {error}"),
+            _ => return error,
+        };
+        io::Error::new(ErrorKind::InvalidData, format!("damaged stream: {cause}"))
+    }
+}
+
+/// Writes FlowFiles as a stream. It adds no buffering of its own.
+#[derive(Debug)]
+pub struct Writer<W> {
+    output: W,
+    header: Vec<u8>,
+}
+
+impl<W: Write> Writer<W> {
+    /// A writer to `output`.
+    pub fn new(output: W) -> Self {
+        Writer { output, header: Vec::new() }
+    }
+
+    /// Writes one frame, with the attributes in their order.
+    ///
+    /// # Errors
+    /// Attributes over 16 MB are refused before anything is written.
+    pub fn write(&mut self, flowfile: &FlowFile) -> io::Result<()> {
+        check_size(flowfile.attributes.encoded().1.len())?;
+        self.header.clear();
+        put_header(&mut self.header, &flowfile.attributes, &[], flowfile.content.len());
+        self.output.write_all(&self.header)?;
+        flowfile.content.copy_to(&mut self.output)
+    }
+
+    /// Gives the output back.
+    pub fn into_inner(self) -> W {
+        self.output
+    }
+}
+
+/// Appends all of a frame but its content. `shared` is copied as it stands, so the children of
+/// one parent pay only for what is their `own`.
+pub fn put_header(out: &mut Vec<u8>, shared: &Attributes, own: &[&[(&str, &str)]], size: u64) {
+    let (count, encoded) = shared.encoded();
+    out.extend_from_slice(MAGIC);
+    put_length(out, count + own.iter().map(|pairs| pairs.len()).sum::<usize>());
+    out.extend_from_slice(encoded);
+    for (name, value) in own.iter().copied().flatten() {
+        put_text(out, name);
+        put_text(out, value);
+    }
+    out.extend_from_slice(&size.to_be_bytes());
+}
+
+/// Appends `text` after its length, and returns where the text lies.
+pub(super) fn put_text(out: &mut Vec<u8>, text: &str) -> Range<usize> {
+    put_length(out, text.len());
+    out.extend_from_slice(text.as_bytes());
+    out.len() - text.len()..out.len()
+}
+
+fn put_length(out: &mut Vec<u8>, length: usize) {
+    match u16::try_from(length) {
+        Ok(short) if short != LONG_LENGTH => out.extend_from_slice(&short.to_be_bytes()),
+        _ => {
+            out.extend_from_slice(&LONG_LENGTH.to_be_bytes());
+            out.extend_from_slice(&(length as u32).to_be_bytes());
+        }
+    }
+}
+
+/// The length at `at` and the position after it, or else how long `bytes` must be to tell.
+#[inline]
+pub(super) fn length_at(bytes: &[u8], at: usize) -> Result<(usize, usize), usize> {
+    let rest = bytes.get(at..).unwrap_or_default();
+    let (short, rest) = rest.split_first_chunk().ok_or(at + 2)?;
+    match u16::from_be_bytes(*short) {
+        LONG_LENGTH => Ok((u32::from_be_bytes(*rest.first_chunk().ok_or(at + 6)?) as usize, at + 6)),
+        short => Ok((usize::from(short), at + 2)),
+    }
+}

@@ -1,0 +1,100 @@
+//! The flags that every command has, and the parsing of a command line.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
+
+use super::manual::{Generated, Manual};
+use super::values;
+
+/// Flags of every command.
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Write a FlowFile stream, whatever the input is
+    #[arg(short = 'F', long, conflicts_with = "plain")]
+    pub framed: bool,
+
+    /// Write content alone, whatever the input is
+    #[arg(short = 'P', long)]
+    pub plain: bool,
+
+    /// Set an attribute on each incoming FlowFile
+    #[arg(short, long, value_name = "NAME=VALUE", value_parser = values::assignment)]
+    pub attr: Vec<(String, String)>,
+
+    /// Keep what fails in this folder
+    ///
+    /// Failures are kept as they arrived, with failure.tool and failure.reason, in
+    /// DIR/COMMAND/RUN.ff. Give that file to the command to replay them.
+    #[arg(long, value_name = "DIR", env = "FLOWFILE_FAILURE", hide_env = true)]
+    failure: Option<OsString>,
+
+    /// Take input as one plain FlowFile even if it starts like a stream
+    #[arg(long, hide_short_help = true)]
+    pub raw_input: bool,
+
+    /// The most that one line, text, record, element or result may take in memory
+    #[arg(long, value_name = "SIZE", default_value = "64MB", value_parser = values::buffer_size)]
+    #[arg(hide_short_help = true)]
+    pub max_buffer: usize,
+
+    /// Log each FlowFile and a closing count
+    #[arg(short, long)]
+    pub verbose: bool,
+
+    /// Draw a progress bar when standard error is a terminal
+    #[arg(long, hide_short_help = true)]
+    pub progress: bool,
+
+    /// Print the man page or a shell completion
+    #[arg(long, value_name = "WHAT", exclusive = true, hide_short_help = true)]
+    generate: Option<Generated>,
+
+    /// Print help; --help has every option, and examples
+    #[arg(short, long, action = ArgAction::Help)]
+    help: Option<bool>,
+
+    /// Print the version
+    #[arg(short = 'V', long, action = ArgAction::Version, hide_short_help = true)]
+    version: Option<bool>,
+}
+
+impl Common {
+    /// The failure folder. An empty value switches off one from the environment.
+    pub fn failure(&self) -> Option<&Path> {
+        self.failure.as_deref().filter(|dir| !dir.is_empty()).map(Path::new)
+    }
+}
+
+pub enum Request<A> {
+    Run(A, Common),
+    Print(Vec<u8>),
+}
+
+/// Exits by itself after `--help`, and with status 2 on a mistake.
+pub fn parse<A: Args>(manual: &Manual) -> Request<A> {
+    let mut command = describe::<A>(manual);
+    let matches = command.get_matches_mut();
+    if let Some(what) = matches.get_one::<Generated>("generate") {
+        return Request::Print(manual.generate(*what, describe::<A>(manual)));
+    }
+    let parsed = A::from_arg_matches(&matches)
+        .and_then(|flags| Ok(Request::Run(flags, Common::from_arg_matches(&matches)?)));
+    parsed.unwrap_or_else(|mistake| mistake.format(&mut command).exit())
+}
+
+fn describe<A: Args>(manual: &Manual) -> Command {
+    let bare = Command::new(manual.name).disable_help_flag(true).disable_version_flag(true);
+    let command = Common::augment_args(A::augment_args(bare).next_display_order(1000));
+    manual.describe(command).mut_args(take_values_as_pasted)
+}
+
+fn take_values_as_pasted(arg: Arg) -> Arg {
+    if arg.get_action().takes_values() && !arg.is_positional() {
+        arg.allow_hyphen_values(true).ignore_case(true)
+    } else {
+        arg
+    }
+}

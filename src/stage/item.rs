@@ -1,0 +1,248 @@
+//! A FlowFile as a command receives it. Plain input stays unread and unhashed until needed.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell, RefMut};
+use std::ffi::{OsStr, OsString};
+use std::io::{self, BufRead, Read};
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+
+use super::atomic::folder_of;
+use super::feed::Feed;
+use crate::flowfile::{Attributes, Content, FlowFile, Scope, identity, raw_name};
+
+#[derive(Clone, Default)]
+pub struct Item {
+    pub(super) flowfile: FlowFile,
+    /// Present when the input was not a frame.
+    plain: Option<Rc<Plain>>,
+}
+
+#[derive(Default)]
+struct Plain {
+    /// What messages call it.
+    name: String,
+    /// The `path` and `filename` from which a file's uuid is derived.
+    file: Option<(OsString, OsString)>,
+    uuid: OnceCell<String>,
+    /// Content that is still arriving, and all of it once it has been spooled.
+    feed: Option<RefCell<Feed>>,
+    spooled: OnceCell<Content>,
+    /// The bar, and its position at the start of this content.
+    progress: OnceCell<(ProgressBar, u64)>,
+}
+
+impl Item {
+    /// The file at `location`, whose `path` attribute is `folder`.
+    pub fn of_file(location: &Path, folder: &OsStr, content: Content) -> Self {
+        let filename = location.file_name().unwrap_or_default();
+        let mut attributes = Attributes::new();
+        raw_name::set(&mut attributes, "filename", filename);
+        raw_name::set(&mut attributes, "path", folder);
+        if let Ok(absolute) = std::path::absolute(folder_of(location)) {
+            raw_name::set(&mut attributes, "absolute.path", absolute.join("").as_os_str());
+        }
+        let name = location.display().to_string();
+        let file = Some((folder.to_owned(), filename.to_owned()));
+        Self::new(attributes, content, Plain { name, file, ..Plain::default() })
+    }
+
+    /// Content that is no file's, such as redirected standard input.
+    pub(super) fn unnamed(name: &str, content: Content) -> Self {
+        Self::new(Attributes::new(), content, Plain { name: name.to_owned(), ..Plain::default() })
+    }
+
+    /// Content from a pipe or device, which has a `filename` if it was opened by name.
+    pub(super) fn arriving(name: &str, filename: Option<&OsStr>, feed: Feed) -> Self {
+        let mut attributes = Attributes::new();
+        if let Some(filename) = filename {
+            raw_name::set(&mut attributes, "filename", filename);
+        }
+        let plain = Plain { name: name.to_owned(), feed: Some(RefCell::new(feed)), ..Plain::default() };
+        Self::new(attributes, Content::default(), plain)
+    }
+
+    fn new(attributes: Attributes, content: Content, plain: Plain) -> Self {
+        let mut flowfile = FlowFile::new(attributes, content);
+        flowfile.fill_defaults();
+        if plain.file.is_some() {
+            flowfile.attributes.remove("uuid");
+        }
+        Item { flowfile, plain: Some(Rc::new(plain)) }
+    }
+
+    pub fn attributes(&self) -> &Attributes {
+        &self.flowfile.attributes
+    }
+
+    pub fn arrived_framed(&self) -> bool {
+        self.plain.is_none()
+    }
+
+    /// Reads the content from its start. Content from a pipe can be opened only once, unless
+    /// [`rewindable`](Self::rewindable) was called first.
+    pub fn open(&self) -> Body<'_> {
+        if let Some(feed) = self.unspooled_feed() {
+            return Body(Source::Feed(feed.borrow_mut()));
+        }
+        let content = self.content_at_hand();
+        Body(match content.in_memory() {
+            Some(bytes) => Source::Memory(bytes),
+            None => {
+                let progress = self.plain.as_ref().and_then(|plain| plain.progress.get().cloned());
+                Source::File(Box::new(content.reader()), progress)
+            }
+        })
+    }
+
+    /// The whole content, to be read any number of times. This spools a pipe to its end, and so
+    /// must not be called while a [`Body`] is open.
+    pub fn rewindable(&self) -> io::Result<&Content> {
+        if let (Some(plain), Some(feed)) = (&self.plain, self.unspooled_feed()) {
+            let _ = plain.spooled.set(feed.borrow_mut().spool()?);
+        }
+        Ok(self.content_at_hand())
+    }
+
+    /// The size of the content, unless it is still arriving.
+    pub fn known_size(&self) -> Option<u64> {
+        self.unspooled_feed().is_none().then(|| self.content_at_hand().len())
+    }
+
+    /// The uuid; a plain file is hashed on the first call.
+    pub fn uuid(&self) -> io::Result<&str> {
+        let Some(Plain { file: Some((folder, filename)), uuid, .. }) = self.plain.as_deref() else {
+            return Ok(self.attributes().get("uuid").unwrap_or_default());
+        };
+        if uuid.get().is_none() {
+            let (folder, filename) = (folder.as_encoded_bytes(), filename.as_encoded_bytes());
+            let derived = identity::of_file(folder, filename, &self.flowfile.content)?;
+            let _ = uuid.set(derived.as_str().to_owned());
+        }
+        Ok(uuid.get().expect("just set"))
+    }
+
+    /// What messages call it: the file as it was given, or its path, name and place in a split.
+    pub fn name(&self) -> String {
+        if let Some(plain) = &self.plain {
+            return plain.name.clone();
+        }
+        let attribute = |name| self.attributes().get(name);
+        let folder = attribute("path").filter(|path| !matches!(*path, "./" | "/")).unwrap_or("");
+        let mut name = match attribute("filename") {
+            Some(filename) => Path::new(folder).join(filename).display().to_string(),
+            None => format!("FlowFile {}", self.flowfile.position + 1),
+        };
+        if let Some(index) = attribute("fragment.index") {
+            name += &format!(" (fragment {index})");
+        }
+        name
+    }
+
+    /// Puts the uuid among the attributes, where a plain file does not have it yet.
+    pub(super) fn identify(&mut self) -> io::Result<()> {
+        if self.plain.as_ref().is_some_and(|plain| plain.file.is_some()) {
+            let uuid = self.uuid()?.to_owned();
+            self.flowfile.attributes.set("uuid", &uuid);
+        }
+        Ok(())
+    }
+
+    /// Makes the size known to expressions.
+    pub(super) fn measure(&mut self) -> io::Result<()> {
+        if self.unspooled_feed().is_some() {
+            self.flowfile.content = self.rewindable()?.clone();
+        }
+        Ok(())
+    }
+
+    pub(super) fn show_reading_on(&self, bar: &ProgressBar) {
+        if let Some(plain) = &self.plain {
+            let _ = plain.progress.set((bar.clone(), bar.position()));
+        }
+    }
+
+    fn unspooled_feed(&self) -> Option<&RefCell<Feed>> {
+        self.plain.as_ref().filter(|plain| plain.spooled.get().is_none())?.feed.as_ref()
+    }
+
+    fn content_at_hand(&self) -> &Content {
+        self.plain.as_ref().and_then(|plain| plain.spooled.get()).unwrap_or(&self.flowfile.content)
+    }
+
+    /// The FlowFile itself, which unlike the item can be shared with worker threads. Its uuid and
+    /// size are there if the [`Plan`](super::Plan) asked for them.
+    pub fn scope(&self) -> &(dyn Scope + Sync) {
+        &self.flowfile
+    }
+}
+
+impl Scope for Item {
+    fn get(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.flowfile.get(name)
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.flowfile.names()
+    }
+}
+
+/// Content being read. Output is flushed before a read waits on an idle pipe.
+pub struct Body<'a>(Source<'a>);
+
+enum Source<'a> {
+    Memory(&'a [u8]),
+    File(Box<dyn BufRead + 'a>, Option<(ProgressBar, u64)>),
+    Feed(RefMut<'a, Feed>),
+}
+
+impl Body<'_> {
+    /// Whether the next read would still be waiting after `patience`. A tool that has results in
+    /// hand, on workers or in a batch, gives them to the output before such a read.
+    pub fn stalls_for(&self, patience: Duration) -> bool {
+        matches!(&self.0, Source::Feed(feed) if feed.stalls_for(patience))
+    }
+}
+
+impl BufRead for Body<'_> {
+    #[inline]
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        match &mut self.0 {
+            Source::Memory(bytes) => Ok(bytes),
+            Source::File(reader, _) => reader.fill_buf(),
+            Source::Feed(feed) => feed.fill_buf(),
+        }
+    }
+
+    #[inline]
+    fn consume(&mut self, length: usize) {
+        match &mut self.0 {
+            Source::Memory(bytes) => bytes.consume(length),
+            Source::File(reader, progress) => {
+                reader.consume(length);
+                advance(progress, length);
+            }
+            Source::Feed(feed) => feed.consume(length),
+        }
+    }
+}
+
+impl Read for Body<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        match &mut self.0 {
+            Source::Memory(bytes) => bytes.read(into),
+            Source::File(reader, progress) => reader.read(into).inspect(|read| advance(progress, *read)),
+            Source::Feed(feed) => feed.read(into),
+        }
+    }
+}
+
+fn advance(progress: &mut Option<(ProgressBar, u64)>, length: usize) {
+    if let Some((bar, position)) = progress {
+        *position += length as u64;
+        bar.set_position(*position);
+    }
+}

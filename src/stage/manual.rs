@@ -1,0 +1,173 @@
+//! One description of a command, from which `--help`, the man page and completions are made.
+
+use clap::{Arg, Command, ValueEnum};
+use clap_complete::Shell;
+use roff::{Inline, Roff, bold, italic, roman};
+
+/// What a command says about itself beyond its flags.
+pub struct Manual {
+    pub name: &'static str,
+    /// One line without a full stop.
+    pub summary: &'static str,
+    /// Paragraphs between blank lines; line breaks within one mean nothing.
+    pub description: &'static str,
+    /// A transcript: `# comment` lines, a `$ command` (continued after a final `|` or `\`), its
+    /// exact output, and a blank line before the next. A test runs each in a copy of examples/.
+    pub examples: &'static str,
+    /// The attributes that it reads, as a paragraph.
+    pub reads: &'static str,
+    /// The attributes that it writes, as a paragraph.
+    pub writes: &'static str,
+    /// Variables beyond the common ones, each with its meaning.
+    pub environment: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Generated {
+    Man,
+    Bash,
+    Zsh,
+    Fish,
+}
+
+const COMMON_ENVIRONMENT: [(&str, &str); 2] = [
+    ("FLOWFILE_FAILURE", "The default of --failure."),
+    ("TMPDIR", "Where content above 4 MB is spooled, in unlinked files."),
+];
+
+const EXIT_STATUSES: [(&str, &str); 4] = [
+    ("0", "All went well."),
+    ("1", "Some FlowFiles failed; the rest went through."),
+    ("2", "Bad usage, found before any input was read."),
+    ("3", "The run could not go on: an I/O error, a damaged stream or an outage."),
+];
+
+impl Manual {
+    pub(super) fn describe(&self, command: Command) -> Command {
+        let description = paragraphs(self.description).collect::<Vec<_>>().join("\n\n");
+        let examples = self.examples.trim().lines().map(|line| format!("\n  {line}"));
+        let examples: String = examples.map(|line| line.trim_end_matches(' ').to_owned()).collect();
+        command
+            .version(env!("CARGO_PKG_VERSION"))
+            .about(self.summary)
+            .long_about(format!("{}\n\n{description}", self.summary))
+            .after_long_help(format!("Examples:{examples}"))
+            .max_term_width(100)
+    }
+
+    pub(super) fn generate(&self, what: Generated, mut command: Command) -> Vec<u8> {
+        let shell = match what {
+            Generated::Man => return self.man_page(command).into_bytes(),
+            Generated::Bash => Shell::Bash,
+            Generated::Zsh => Shell::Zsh,
+            Generated::Fish => Shell::Fish,
+        };
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut command, self.name, &mut script);
+        script
+    }
+
+    fn man_page(&self, mut command: Command) -> String {
+        command.build();
+        let mut page = Roff::new();
+        let source = concat!("flowfile-tools ", env!("CARGO_PKG_VERSION"));
+        page.control("TH", [&self.name.to_uppercase(), "1", "2026-12-25", source]);
+        page.control("SH", ["NAME"]).text([roman(format!("{} - {}", self.name, self.summary))]);
+        let usage = command.render_usage().to_string();
+        page.control("SH", ["SYNOPSIS"]);
+        put_verbatim(&mut page, usage.trim_start_matches("Usage:").lines().map(str::trim));
+        page.control("SH", ["DESCRIPTION"]);
+        put_paragraphs(&mut page, self.description, "PP");
+        for (title, common) in [("OPTIONS", false), ("COMMON OPTIONS", true)] {
+            page.control("SH", [title]);
+            let in_section = |arg: &&Arg| (arg.get_help_heading() == Some("Common options")) == common;
+            for arg in command.get_arguments().filter(in_section).filter(|arg| !arg.is_hide_set()) {
+                put_option(&mut page, arg);
+            }
+        }
+        page.control("SH", ["ATTRIBUTES"]);
+        put_terms(&mut page, &[("Read", self.reads), ("Written", self.writes)]);
+        page.control("SH", ["ENVIRONMENT"]);
+        put_terms(&mut page, self.environment);
+        put_terms(&mut page, &COMMON_ENVIRONMENT);
+        page.control("SH", ["EXIT STATUS"]);
+        put_terms(&mut page, &EXIT_STATUSES);
+        page.control("SH", ["EXAMPLES"]);
+        put_verbatim(&mut page, self.examples.trim().lines());
+        page.control("SH", ["SEE ALSO"]);
+        page.text([bold("flowfile-stream"), roman("(7), "), bold("flowfile-el"), roman("(7)")]);
+        page.render()
+    }
+}
+
+fn paragraphs(text: &str) -> impl Iterator<Item = String> {
+    text.trim().split("\n\n").map(|lines| lines.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn put_paragraphs(page: &mut Roff, text: &str, separator: &str) {
+    // mandoc's style check wants source lines of at most 80 bytes, escapes included.
+    const WIDTH: usize = 56;
+    for (index, paragraph) in paragraphs(text).enumerate() {
+        if index > 0 {
+            page.control(separator, []);
+        }
+        let mut line = String::new();
+        for word in paragraph.split(' ') {
+            if !line.is_empty() && line.len() + word.len() > WIDTH {
+                page.text([roman(std::mem::take(&mut line).trim_end())]);
+            }
+            line.extend([word, " "]);
+        }
+        page.text([roman(line.trim_end())]);
+    }
+}
+
+fn put_verbatim<'a>(page: &mut Roff, lines: impl Iterator<Item = &'a str>) {
+    page.control("nf", []);
+    for line in lines {
+        page.text([roman(line)]);
+    }
+    page.control("fi", []);
+}
+
+fn put_terms(page: &mut Roff, terms: &[(&str, &str)]) {
+    for (term, meaning) in terms {
+        page.control("TP", []).text([bold(*term)]);
+        put_paragraphs(page, meaning, "IP");
+    }
+}
+
+fn put_option(page: &mut Roff, arg: &Arg) {
+    let short = arg.get_short().map(|letter| format!("-{letter}"));
+    let long = arg.get_long().map(|name| format!("--{name}"));
+    let flags = short.into_iter().chain(long).collect::<Vec<_>>().join(", ");
+    let mut term: Vec<Inline> = Vec::from_iter((!flags.is_empty()).then(|| bold(flags)));
+    let mut text = arg.get_long_help().or(arg.get_help()).map(ToString::to_string).unwrap_or_default();
+    if arg.get_action().takes_values() {
+        for name in arg.get_value_names().unwrap_or_default() {
+            term.extend((!term.is_empty()).then(|| roman(" ")));
+            term.push(italic(name.as_str()));
+        }
+        text += &describe_values(arg);
+    }
+    page.control("TP", []).text(term);
+    put_paragraphs(page, &text, "IP");
+}
+
+fn describe_values(arg: &Arg) -> String {
+    let mut choices = arg.get_possible_values();
+    choices.retain(|choice| !choice.is_hide_set());
+    let mut text = String::new();
+    if choices.iter().any(|choice| choice.get_help().is_some()) {
+        for choice in &choices {
+            text += &format!("\n\n{}: {}", choice.get_name(), choice.get_help().cloned().unwrap_or_default());
+        }
+    } else if !choices.is_empty() {
+        let names: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
+        text += &format!("\n\nOne of: {}.", names.join(", "));
+    }
+    if let [default] = arg.get_default_values() {
+        text += &format!("\n\nDefault: {}", default.display());
+    }
+    text
+}

@@ -1,0 +1,166 @@
+//! Standard output, buffered in large blocks and shared with the input side, which flushes it
+//! before it waits.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{atomic, interrupt};
+use crate::flowfile::BLOCK;
+
+#[derive(Clone)]
+pub struct Outlet(Rc<RefCell<State>>);
+
+struct State {
+    target: File,
+    name: String,
+    buffer: Vec<u8>,
+    /// The buffer up to here belongs to FlowFiles that have succeeded.
+    committed: usize,
+    /// What must be on disk before a receipt leaves: files, or folders where there is no handle.
+    unsynced: BTreeMap<PathBuf, Option<Arc<File>>>,
+    holds_receipt: bool,
+}
+
+impl Outlet {
+    pub fn stdout() -> io::Result<Self> {
+        let target = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        widen_pipe(&target);
+        Ok(Outlet(Rc::new(RefCell::new(State {
+            target,
+            name: "standard output".to_owned(),
+            buffer: Vec::new(),
+            committed: 0,
+            unsynced: BTreeMap::new(),
+            holds_receipt: false,
+        }))))
+    }
+
+    /// Sends all further output to `file`.
+    pub fn redirect(&self, file: File, name: &Path) -> io::Result<()> {
+        let mut state = self.0.borrow_mut();
+        state.send_all()?;
+        (state.target, state.name) = (file, name.display().to_string());
+        Ok(())
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.0.borrow().target.is_terminal()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().buffer.is_empty()
+    }
+
+    #[inline]
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        if bytes.len() >= BLOCK {
+            let mut state = self.0.borrow_mut();
+            state.send_all()?;
+            return state.transmit(bytes);
+        }
+        self.append(|buffer| buffer.extend_from_slice(bytes))
+    }
+
+    /// Lets `fill` add to the buffer directly.
+    #[inline]
+    pub fn append(&self, fill: impl FnOnce(&mut Vec<u8>)) -> io::Result<()> {
+        let mut state = self.0.borrow_mut();
+        fill(&mut state.buffer);
+        if state.buffer.len() < BLOCK { Ok(()) } else { state.make_room() }
+    }
+
+    pub fn commit(&self) {
+        let mut state = self.0.borrow_mut();
+        state.committed = state.buffer.len();
+    }
+
+    /// Takes back what was written since the last commit and has not left yet.
+    pub fn roll_back(&self) {
+        let mut state = self.0.borrow_mut();
+        let committed = state.committed;
+        state.buffer.truncate(committed);
+    }
+
+    pub fn flush(&self) -> io::Result<()> {
+        self.0.borrow_mut().send_all()
+    }
+
+    /// Notes a file, or without `file` a folder, to sync before the next receipt leaves. That
+    /// way all the receipts of one block share one sync.
+    pub fn sync_later(&self, path: &Path, file: Option<&Arc<File>>) {
+        let unsynced = &mut self.0.borrow_mut().unsynced;
+        if !unsynced.contains_key(path) {
+            unsynced.insert(path.to_owned(), file.cloned());
+        }
+    }
+
+    /// Announces that a receipt is about to be written.
+    pub fn expect_receipt(&self) {
+        self.0.borrow_mut().holds_receipt = true;
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.0.borrow_mut().sync()
+    }
+}
+
+impl Write for &Outlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Outlet::write(self, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Outlet::flush(self)
+    }
+}
+
+impl State {
+    /// Sends what is committed first, so that a small result can still be taken back whole.
+    fn make_room(&mut self) -> io::Result<()> {
+        self.send(self.committed)?;
+        if self.buffer.len() < BLOCK { Ok(()) } else { self.send_all() }
+    }
+
+    fn send_all(&mut self) -> io::Result<()> {
+        self.send(self.buffer.len())
+    }
+
+    fn send(&mut self, length: usize) -> io::Result<()> {
+        if length == 0 {
+            return Ok(());
+        }
+        let sent = if self.holds_receipt { self.sync() } else { Ok(()) };
+        let sent = sent.and_then(|()| self.transmit(&self.buffer[..length]));
+        self.buffer.drain(..if sent.is_ok() { length } else { self.buffer.len() });
+        self.committed = 0;
+        self.holds_receipt &= !self.buffer.is_empty();
+        sent
+    }
+
+    fn transmit(&self, bytes: &[u8]) -> io::Result<()> {
+        (&self.target).write_all(bytes).map_err(|error| match error.kind() {
+            ErrorKind::BrokenPipe => interrupt::die(signal_hook::consts::SIGPIPE),
+            _ => io::Error::other(format!("cannot write to {}: {error}", self.name)),
+        })
+    }
+
+    fn sync(&mut self) -> io::Result<()> {
+        while let Some((path, file)) = self.unsynced.pop_first() {
+            file.map_or_else(|| atomic::sync_dir(&path), |file| file.sync_data())
+                .map_err(|error| io::Error::other(format!("cannot sync {}: {error}", path.display())))?;
+        }
+        Ok(())
+    }
+}
+
+/// A larger pipe lets neighbouring stages run longer between switches. It is only a wish.
+pub fn widen_pipe(_pipe: &File) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 4 * BLOCK);
+}
