@@ -35,18 +35,9 @@ pub(super) struct Argument {
 
 impl Argument {
     pub fn new(node: Node, parameter: &Parameter) -> Result<Argument, String> {
-        let text = node
-            .as_literal()
-            .and_then(|value| value.borrowed().into_text());
-        let constant = parameter
-            .compiler
-            .zip(text)
-            .map(|(compile, text)| compile(&text));
-        Ok(Argument {
-            constant: constant.transpose()?,
-            latest: Arc::default(),
-            node,
-        })
+        let text = node.as_literal().and_then(|value| value.borrowed().into_text());
+        let constant = parameter.compiler.zip(text).map(|(compile, text)| compile(&text));
+        Ok(Argument { constant: constant.transpose()?, latest: Arc::default(), node })
     }
 
     fn compile_computed<T: Compile>(&self, text: Cow<str>) -> Result<Arc<T>, String> {
@@ -110,8 +101,7 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn compiled<T: Compile>(self, index: usize) -> Result<Option<Compiled<'a, T>>, EvalError> {
-        self.try_compiled(index)?
-            .map_err(|fault| self.bad(index, &fault))
+        self.try_compiled(index)?.map_err(|fault| self.bad(index, &fault))
     }
 
     /// Keeps a failure to evaluate the argument (outer) apart from one to compile it (inner).
@@ -122,34 +112,23 @@ impl<'a> Arguments<'a> {
         let Some(argument) = self.call.arguments.get(index) else {
             return Ok(Ok(None));
         };
-        if let Some(constant) = argument
-            .constant
-            .as_ref()
-            .and_then(|any| any.downcast_ref())
-        {
+        if let Some(constant) = argument.constant.as_ref().and_then(|any| any.downcast_ref()) {
             return Ok(Ok(Some(Compiled::Constant(constant))));
         }
-        let computed = self
-            .text(index)?
-            .map(|text| argument.compile_computed(text));
-        Ok(computed
-            .transpose()
-            .map(|compiled| compiled.map(Compiled::Computed)))
+        let computed = self.text(index)?.map(|text| argument.compile_computed(text));
+        Ok(computed.transpose().map(|compiled| compiled.map(Compiled::Computed)))
     }
 
     pub fn required_text(self, index: usize) -> Result<Cow<'a, str>, EvalError> {
-        self.text(index)?
-            .ok_or_else(|| self.bad(index, "it is null"))
+        self.text(index)?.ok_or_else(|| self.bad(index, "it is null"))
     }
 
     pub fn required_whole(self, index: usize) -> Result<i64, EvalError> {
-        self.whole(index)?
-            .ok_or_else(|| self.bad(index, "it is null or not a number"))
+        self.whole(index)?.ok_or_else(|| self.bad(index, "it is null or not a number"))
     }
 
     pub fn required<T: Compile>(self, index: usize) -> Result<Compiled<'a, T>, EvalError> {
-        self.compiled(index)?
-            .ok_or_else(|| self.bad(index, "it is null"))
+        self.compiled(index)?.ok_or_else(|| self.bad(index, "it is null"))
     }
 
     /// The error for an argument that cannot be used.

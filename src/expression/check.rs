@@ -10,9 +10,7 @@ use super::{eval, functions};
 
 pub(super) fn function_named(name: &str, span: Span) -> Result<&'static Function, Mistake> {
     functions::find(name).ok_or_else(|| {
-        let after_dot = name
-            .rsplit_once('.')
-            .and_then(|(_, name)| functions::find(name));
+        let after_dot = name.rsplit_once('.').and_then(|(_, name)| functions::find(name));
         let advice = match (after_dot, nearest(name, functions::all().map(|f| f.name))) {
             (Some(function), _) => format!("write ':' before {}(), not '.'", function.name),
             (None, Some(near)) => format!("did you mean {near}()?"),
@@ -39,11 +37,7 @@ pub(super) fn call(
     for (index, (node, span)) in given.into_iter().enumerate() {
         let parameter = function.parameter(index);
         let argument = if !parameter.kind.accepts(node.ty()) {
-            Err(format!(
-                "expected {}, but found {}",
-                parameter.kind,
-                node.ty().described()
-            ))
+            Err(format!("expected {}, but found {}", parameter.kind, node.ty().described()))
         } else if parameter.is_fixed && (node.as_literal().is_none()) {
             Err("expected a constant".to_owned())
         } else if parameter.is_fixed
@@ -55,23 +49,12 @@ pub(super) fn call(
             Argument::new(node, parameter)
         };
         arguments.push(argument.map_err(|fault| {
-            Mistake::new(
-                span,
-                format!("bad {} for {}(): {fault}", parameter.name, function.name),
-            )
+            Mistake::new(span, format!("bad {} for {}(): {fault}", parameter.name, function.name))
         })?);
     }
-    let call = Call {
-        function,
-        arguments,
-        span,
-        depth,
-    };
+    let call = Call { function, arguments, span, depth };
     if let Some(subject) = function.rehearsal
-        && call
-            .arguments
-            .iter()
-            .all(|argument| argument.node.as_literal().is_some())
+        && call.arguments.iter().all(|argument| argument.node.as_literal().is_some())
     {
         eval::rehearse(&call, subject)
             .map_err(|error| Mistake::new(call.span.clone(), error.to_string()))?;
@@ -84,10 +67,7 @@ fn takes(function: &Function, count: usize) -> bool {
         Some(first_missing) => first_missing.count == Count::Optional,
         None => {
             count == function.parameters.len()
-                || function
-                    .parameters
-                    .last()
-                    .is_some_and(|last| last.count == Count::OneOrMore)
+                || function.parameters.last().is_some_and(|last| last.count == Count::OneOrMore)
         }
     }
 }
@@ -112,10 +92,7 @@ pub(super) fn link(chain: &Chain, call: &Call) -> Result<(), Mistake> {
             last.function.name
         ),
         (Some(kind), None) if !kind.accepts(chain.ty()) => {
-            format!(
-                "{name}() needs {kind} as its subject, but gets {}",
-                chain.ty().described()
-            )
+            format!("{name}() needs {kind} as its subject, but gets {}", chain.ty().described())
         }
         _ => return Ok(()),
     };
@@ -135,19 +112,10 @@ pub(super) fn ending(chain: &Chain) -> Result<(), Mistake> {
         }
         _ => return Ok(()),
     };
-    let message = format!(
-        "the calls after {}() must end in {ending}",
-        first.function.name
-    );
-    Err(Mistake::new(
-        chain.calls.last().unwrap_or(first).span.clone(),
-        message,
-    ))
+    let message = format!("the calls after {}() must end in {ending}", first.function.name);
+    Err(Mistake::new(chain.calls.last().unwrap_or(first).span.clone(), message))
 }
 
 fn reduction(chain: &Chain) -> Option<&Call> {
-    chain
-        .calls
-        .last()
-        .filter(|call| matches!(call.function.body, Body::Reduce(_)))
+    chain.calls.last().filter(|call| matches!(call.function.body, Body::Reduce(_)))
 }

@@ -51,10 +51,7 @@ pub(super) enum Body {
     /// Starts a chain.
     Source(Source),
     /// Starts a chain that runs once for each value that it passes to the visitor.
-    Several(
-        Quantifier,
-        for<'a> fn(Arguments<'a>, Visitor) -> Result<(), EvalError>,
-    ),
+    Several(Quantifier, for<'a> fn(Arguments<'a>, Visitor) -> Result<(), EvalError>),
     /// Ends a chain: folds one more value into the total, which starts as null.
     Reduce(for<'a> fn(Value<'static>, Value<'a>, Arguments<'a>) -> Outcome<'static>),
 }
@@ -232,13 +229,7 @@ impl fmt::Display for Kind {
 }
 
 pub(super) const fn parameter(name: &'static str, kind: Kind) -> Parameter {
-    Parameter {
-        name,
-        kind,
-        count: Count::One,
-        is_fixed: false,
-        compiler: None,
-    }
+    Parameter { name, kind, count: Count::One, is_fixed: false, compiler: None }
 }
 
 pub(super) const fn text(name: &'static str) -> Parameter {

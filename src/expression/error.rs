@@ -27,9 +27,7 @@ impl Mistake {
     pub fn within(self, source: &str) -> SyntaxError {
         let Range { start, end } = self.span;
         let line_start = source[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = source[start..]
-            .find('\n')
-            .map_or(source.len(), |at| start + at);
+        let line_end = source[start..].find('\n').map_or(source.len(), |at| start + at);
         let end = end.min(line_end);
 
         let before = &source[line_start..start];
@@ -81,10 +79,7 @@ struct Failure {
 
 impl EvalError {
     pub(super) fn new(message: impl fmt::Display) -> EvalError {
-        EvalError(Box::new(Failure {
-            function: None,
-            message: message.to_string(),
-        }))
+        EvalError(Box::new(Failure { function: None, message: message.to_string() }))
     }
 
     pub(super) fn null_subject() -> EvalError {

@@ -28,11 +28,7 @@ pub(super) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(scope: &'a dyn Scope, limit: usize) -> Context<'a> {
-        Context {
-            scope,
-            limit,
-            work_left: None,
-        }
+        Context { scope, limit, work_left: None }
     }
 
     pub fn evaluate(&'a self, node: &'a Node) -> Outcome<'a> {
@@ -46,10 +42,7 @@ impl<'a> Context<'a> {
 
     /// The value of a property, attribute or environment variable.
     pub fn look_up(&self, name: &str) -> Value<'a> {
-        self.scope
-            .get(name)
-            .or_else(|| self.environment(name))
-            .into()
+        self.scope.get(name).or_else(|| self.environment(name)).into()
     }
 
     /// Refuses a value of `bytes` if that is over the limit. Call it before building a large one.
@@ -66,19 +59,12 @@ impl<'a> Context<'a> {
     /// Evaluates a template that came from data, inside `depth` other expressions.
     pub fn evaluate_data(&self, source: &str, depth: usize) -> Result<String, EvalError> {
         let allowance = Cell::new(WORK_ALLOWED.max(self.limit.saturating_mul(4)));
-        let inner = Context {
-            work_left: self.work_left.or(Some(&allowance)),
-            ..*self
-        };
+        let inner = Context { work_left: self.work_left.or(Some(&allowance)), ..*self };
         inner.spend(WORK_PER_COMPILATION + source.len())?;
         // The syntax tree is many times the size of its text, so it is paid for beforehand.
         inner.spend(source.matches(['$', '#', '(', ',']).count() * WORK_PER_CALL / 4)?;
         let expression = Expression::compile_nested(source, depth).map_err(|error| {
-            EvalError::new(format_args!(
-                "cannot evaluate {}: {}",
-                quoted(source),
-                error.message
-            ))
+            EvalError::new(format_args!("cannot evaluate {}: {}", quoted(source), error.message))
         })?;
         let mut result = String::new();
         expression.write_in(&inner, &mut result)?;
@@ -131,9 +117,7 @@ impl<'a> Context<'a> {
     }
 
     fn calls(&'a self, calls: &'a [Call], subject: Value<'a>) -> Outcome<'a> {
-        calls
-            .iter()
-            .try_fold(subject, |value, call| self.call(call, Some(value)))
+        calls.iter().try_fold(subject, |value, call| self.call(call, Some(value)))
     }
 
     /// Runs `calls` on each value of a multi-value subject, or on null if it has none.
@@ -171,11 +155,7 @@ impl<'a> Context<'a> {
 
     fn call(&'a self, call: &'a Call, subject: Option<Value<'a>>) -> Outcome<'a> {
         let within_limits = |value: Value<'a>| {
-            let bytes = if let Value::Text(text) = &value {
-                text.len()
-            } else {
-                0
-            };
+            let bytes = if let Value::Text(text) = &value { text.len() } else { 0 };
             self.admit(bytes)?;
             self.spend(WORK_PER_CALL + bytes)?;
             Ok(value)
@@ -186,10 +166,7 @@ impl<'a> Context<'a> {
     }
 
     fn arguments(&'a self, call: &'a Call) -> Arguments<'a> {
-        Arguments {
-            call,
-            context: self,
-        }
+        Arguments { call, context: self }
     }
 }
 
@@ -227,7 +204,5 @@ pub(super) fn rehearse(call: &Call, subject: &str) -> Result<(), EvalError> {
         }
     }
     let context = Context::new(&Nothing, usize::MAX);
-    context
-        .call(call, Some(Cow::Borrowed(subject).into()))
-        .map(drop)
+    context.call(call, Some(Cow::Borrowed(subject).into())).map(drop)
 }

@@ -62,10 +62,7 @@ impl Expression {
                 )),
             })
         });
-        Ok(Expression {
-            parts: parts.collect::<Result<_, _>>()?,
-            source: source.to_owned(),
-        })
+        Ok(Expression { parts: parts.collect::<Result<_, _>>()?, source: source.to_owned() })
     }
 
     /// Appends the result to `out`. No value on the way may exceed `limit` bytes.

@@ -27,12 +27,7 @@ impl<'a> Parser<'a> {
         depth: usize,
         origin: &'a dyn Fn(usize) -> usize,
     ) -> Result<Node, Mistake> {
-        let mut parser = Parser {
-            text: &text[..span.end],
-            at: span.start,
-            depth,
-            origin,
-        };
+        let mut parser = Parser { text: &text[..span.end], at: span.start, depth, origin };
         let node = parser.argument()?;
         if parser.at < span.end {
             return Err(parser.expected("no more after the closing '}'"));
@@ -64,10 +59,7 @@ impl<'a> Parser<'a> {
             let message = format!("expressions nest deeper than the limit of {MAX_NESTING} levels");
             return Err(self.mistake(start..self.at, message));
         }
-        let mut chain = Box::new(Chain {
-            subject: self.subject()?,
-            calls: Vec::new(),
-        });
+        let mut chain = Box::new(Chain { subject: self.subject()?, calls: Vec::new() });
         while self.eat(':')? {
             let call = self.call()?;
             check::link(&chain, &call)?;
@@ -93,10 +85,7 @@ impl<'a> Parser<'a> {
     fn subject(&mut self) -> Result<Subject, Mistake> {
         self.skip_layout()?;
         let start = self.at;
-        let name = if self
-            .rest()
-            .starts_with(|c| matches!(c, '$' | '#') || template::is_quote(c))
-        {
+        let name = if self.rest().starts_with(|c| matches!(c, '$' | '#') || template::is_quote(c)) {
             self.argument()?
         } else if let Some(name) = self.bare_name()? {
             Node::Literal(Value::from(name.to_owned()))

@@ -15,11 +15,8 @@ pub(super) enum Piece {
 pub(super) fn split(source: &str) -> Vec<Piece> {
     let live = expressions(source).closed;
     // Where nothing is live, NiFi starts a new stretch of text at each end of an escape.
-    let escapes = if live.is_empty() {
-        braces_after_dollars(source, Run::Even).closed
-    } else {
-        Vec::new()
-    };
+    let escapes =
+        if live.is_empty() { braces_after_dollars(source, Run::Even).closed } else { Vec::new() };
     let mut pieces = Vec::new();
     let mut at = 0;
     for span in &live {
@@ -150,16 +147,10 @@ pub(super) fn halve_escapes(text: &str, before_expression: bool) -> String {
     let mut at = 0;
     for chunk in text.split_inclusive('{') {
         at += chunk.len();
-        let (body, brace) = chunk
-            .strip_suffix('{')
-            .map_or((chunk, ""), |body| (body, "{"));
+        let (body, brace) = chunk.strip_suffix('{').map_or((chunk, ""), |body| (body, "{"));
         let dollars = trailing(body, '$');
         let is_escape = before_expression || (!brace.is_empty() && at <= last_close);
-        let dropped = if is_escape && dollars.is_multiple_of(2) {
-            dollars / 2
-        } else {
-            0
-        };
+        let dropped = if is_escape && dollars.is_multiple_of(2) { dollars / 2 } else { 0 };
         halved += &body[..body.len() - dropped];
         halved += brace;
     }

@@ -66,11 +66,8 @@ impl Node {
     }
 
     fn may_name(&self, wanted: &str) -> bool {
-        self.as_literal().is_none_or(|name| {
-            name.borrowed()
-                .into_text()
-                .is_some_and(|name| name == wanted)
-        })
+        self.as_literal()
+            .is_none_or(|name| name.borrowed().into_text().is_some_and(|name| name == wanted))
     }
 }
 

@@ -167,7 +167,9 @@ pub(super) fn length_at(bytes: &[u8], at: usize) -> Result<(usize, usize), usize
     let rest = bytes.get(at..).unwrap_or_default();
     let (short, rest) = rest.split_first_chunk().ok_or(at + 2)?;
     match u16::from_be_bytes(*short) {
-        LONG_LENGTH => Ok((u32::from_be_bytes(*rest.first_chunk().ok_or(at + 6)?) as usize, at + 6)),
+        LONG_LENGTH => {
+            Ok((u32::from_be_bytes(*rest.first_chunk().ok_or(at + 6)?) as usize, at + 6))
+        }
         short => Ok((usize::from(short), at + 2)),
     }
 }

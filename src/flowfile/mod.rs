@@ -35,12 +35,7 @@ pub struct FlowFile {
 impl FlowFile {
     /// A FlowFile with exactly these attributes.
     pub fn new(attributes: Attributes, content: impl Into<Content>) -> Self {
-        FlowFile {
-            attributes,
-            content: content.into(),
-            received: now_millis(),
-            position: 0,
-        }
+        FlowFile { attributes, content: content.into(), received: now_millis(), position: 0 }
     }
 
     /// The attributes, with those under the reserved prefix `flowfile.`.

@@ -19,7 +19,8 @@ pub fn set(attributes: &mut Attributes, name: &str, value: &OsStr) {
 /// The exact bytes of attribute `name`, unless a stage has changed the attribute since.
 pub fn get(attributes: &Attributes, name: &str) -> Option<OsString> {
     let readable = attributes.get(name)?;
-    let exact = attributes.get(&exact_name(name)).and_then(|text| BASE64_STANDARD.decode(text).ok());
+    let exact =
+        attributes.get(&exact_name(name)).and_then(|text| BASE64_STANDARD.decode(text).ok());
     Some(match exact {
         Some(bytes) if String::from_utf8_lossy(&bytes) == readable => OsString::from_vec(bytes),
         _ => readable.into(),

@@ -16,14 +16,8 @@ pub trait Scope {
 }
 
 /// Values that expressions read like attributes, but that nothing can set.
-pub const PROPERTIES: [&str; 6] = [
-    "flowFileId",
-    "fileSize",
-    "entryDate",
-    "lineageStartDate",
-    "lastQueueDate",
-    "queueDateIndex",
-];
+pub const PROPERTIES: [&str; 6] =
+    ["flowFileId", "fileSize", "entryDate", "lineageStartDate", "lastQueueDate", "queueDateIndex"];
 
 /// Refuses the names that users may not set or delete, with the reason.
 pub fn check_settable(name: &str) -> anyhow::Result<()> {

@@ -162,9 +162,7 @@ mod tests {
 
     #[test]
     fn near_misses_are_not_numbers() {
-        for text in [
-            "", "+", "--1", "inf", "nan", ".", "1e", "0x", "0x1.8", "0xp1",
-        ] {
+        for text in ["", "+", "--1", "inf", "nan", ".", "1e", "0x", "0x1.8", "0xp1"] {
             assert_eq!(Number::parse(text), Ok(None), "{text}");
         }
         assert_eq!(Number::parse("0x8000000000000000"), Err(Overflow));

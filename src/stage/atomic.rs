@@ -85,7 +85,11 @@ pub fn folder_of(path: &Path) -> &Path {
 pub fn sync_dir(dir: &Path) -> io::Result<()> {
     match File::open(dir).and_then(|dir| dir.sync_all()) {
         // Some network file systems cannot sync a folder, and a drop box cannot be opened.
-        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::PermissionDenied) => Ok(()),
+        Err(error)
+            if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::PermissionDenied) =>
+        {
+            Ok(())
+        }
         result => result,
     }
 }

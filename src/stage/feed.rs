@@ -108,7 +108,9 @@ impl Feed {
             match self.file.read(&mut self.buffer[self.end..]) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 // A parent may have left a shared pipe or terminal non-blocking.
-                Err(error) if error.kind() == ErrorKind::WouldBlock => drop(self.stalls_for(TRICKLE)),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    drop(self.stalls_for(TRICKLE))
+                }
                 result => break result?,
             }
         };

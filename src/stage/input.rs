@@ -39,16 +39,24 @@ pub fn name_of(path: &Path) -> String {
 }
 
 pub fn open_file(path: &Path) -> io::Result<File> {
-    let file = if is_stdin(path) { io::stdin().as_fd().try_clone_to_owned()?.into() } else { File::open(path)? };
+    let file = if is_stdin(path) {
+        io::stdin().as_fd().try_clone_to_owned()?.into()
+    } else {
+        File::open(path)?
+    };
     if file.metadata()?.is_dir() {
-        return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder; getfile reads folders"));
+        return Err(io::Error::new(
+            ErrorKind::IsADirectory,
+            "it is a folder; getfile reads folders",
+        ));
     }
     Ok(file)
 }
 
 /// The size of an input that is a regular file. Anything else is not even opened ahead of time.
 pub fn size_of(path: &Path) -> Option<u64> {
-    let metadata = if is_stdin(path) { open_file(path).ok()?.metadata() } else { fs::metadata(path) };
+    let metadata =
+        if is_stdin(path) { open_file(path).ok()?.metadata() } else { fs::metadata(path) };
     metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
 }
 

@@ -8,7 +8,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-static CHORES: Mutex<Chores> = Mutex::new(Chores { listening: false, next: 0, pending: BTreeMap::new() });
+static CHORES: Mutex<Chores> =
+    Mutex::new(Chores { listening: false, next: 0, pending: BTreeMap::new() });
 static STOPS_BY_ITSELF: AtomicBool = AtomicBool::new(false);
 static STOP_REQUESTED: AtomicBool = AtomicBool::new(false);
 
@@ -70,11 +71,14 @@ fn lock() -> MutexGuard<'static, Chores> {
 
 fn listen() -> io::Result<()> {
     let ignored = ignored_signals();
-    let heeded = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
+    let heeded =
+        [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
     let mut signals = Signals::new(heeded)?;
     std::thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
-            if !STOPS_BY_ITSELF.load(Ordering::SeqCst) || STOP_REQUESTED.swap(true, Ordering::SeqCst) {
+            if !STOPS_BY_ITSELF.load(Ordering::SeqCst)
+                || STOP_REQUESTED.swap(true, Ordering::SeqCst)
+            {
                 die(signal);
             }
         }

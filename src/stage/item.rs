@@ -61,7 +61,8 @@ impl Item {
         if let Some(filename) = filename {
             raw_name::set(&mut attributes, "filename", filename);
         }
-        let plain = Plain { name: name.to_owned(), feed: Some(RefCell::new(feed)), ..Plain::default() };
+        let plain =
+            Plain { name: name.to_owned(), feed: Some(RefCell::new(feed)), ..Plain::default() };
         Self::new(attributes, Content::default(), plain)
     }
 
@@ -234,7 +235,9 @@ impl Read for Body<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         match &mut self.0 {
             Source::Memory(bytes) => bytes.read(into),
-            Source::File(reader, progress) => reader.read(into).inspect(|read| advance(progress, *read)),
+            Source::File(reader, progress) => {
+                reader.read(into).inspect(|read| advance(progress, *read))
+            }
             Source::Feed(feed) => feed.read(into),
         }
     }

@@ -16,8 +16,10 @@ const NAME_SHAPE: &str = "00000000T000000.000000Z-0000000000.ff";
 
 /// Whether a file is named like one that some run keeps FlowFiles in.
 pub fn is_kept_file(name: &OsStr) -> bool {
-    let fits = |(byte, shape): (&u8, u8)| *byte == shape || (shape == b'0' && byte.is_ascii_digit());
-    name.len() == NAME_SHAPE.len() && name.as_encoded_bytes().iter().zip(NAME_SHAPE.bytes()).all(fits)
+    let fits =
+        |(byte, shape): (&u8, u8)| *byte == shape || (shape == b'0' && byte.is_ascii_digit());
+    name.len() == NAME_SHAPE.len()
+        && name.as_encoded_bytes().iter().zip(NAME_SHAPE.bytes()).all(fits)
 }
 
 /// This run's files, each made when it is first needed.

@@ -18,7 +18,8 @@ const NAME_COLUMN: usize = 30;
 pub fn describe(attributes: &Attributes, content: &Content) -> io::Result<String> {
     let filename = shorten(attributes.get("filename").unwrap_or("FlowFile"));
     let mut text = format!("{filename} ({})\n", show_size(content.len()));
-    let mut rows: Vec<_> = attributes.visible().map(|(name, value)| (shorten(name), shorten(value))).collect();
+    let mut rows: Vec<_> =
+        attributes.visible().map(|(name, value)| (shorten(name), shorten(value))).collect();
     rows.sort();
     let width = rows.iter().map(|(name, _)| name.width()).max().unwrap_or(0).min(NAME_COLUMN);
     for (name, value) in rows {

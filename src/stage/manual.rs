@@ -80,7 +80,8 @@ impl Manual {
         put_paragraphs(&mut page, self.description, "PP");
         for (title, common) in [("OPTIONS", false), ("COMMON OPTIONS", true)] {
             page.control("SH", [title]);
-            let in_section = |arg: &&Arg| (arg.get_help_heading() == Some("Common options")) == common;
+            let in_section =
+                |arg: &&Arg| (arg.get_help_heading() == Some("Common options")) == common;
             for arg in command.get_arguments().filter(in_section).filter(|arg| !arg.is_hide_set()) {
                 put_option(&mut page, arg);
             }
@@ -142,7 +143,8 @@ fn put_option(page: &mut Roff, arg: &Arg) {
     let long = arg.get_long().map(|name| format!("--{name}"));
     let flags = short.into_iter().chain(long).collect::<Vec<_>>().join(", ");
     let mut term: Vec<Inline> = Vec::from_iter((!flags.is_empty()).then(|| bold(flags)));
-    let mut text = arg.get_long_help().or(arg.get_help()).map(ToString::to_string).unwrap_or_default();
+    let mut text =
+        arg.get_long_help().or(arg.get_help()).map(ToString::to_string).unwrap_or_default();
     if arg.get_action().takes_values() {
         for name in arg.get_value_names().unwrap_or_default() {
             term.extend((!term.is_empty()).then(|| roman(" ")));
@@ -160,7 +162,11 @@ fn describe_values(arg: &Arg) -> String {
     let mut text = String::new();
     if choices.iter().any(|choice| choice.get_help().is_some()) {
         for choice in &choices {
-            text += &format!("\n\n{}: {}", choice.get_name(), choice.get_help().cloned().unwrap_or_default());
+            text += &format!(
+                "\n\n{}: {}",
+                choice.get_name(),
+                choice.get_help().cloned().unwrap_or_default()
+            );
         }
     } else if !choices.is_empty() {
         let names: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();

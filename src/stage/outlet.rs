@@ -152,8 +152,9 @@ impl State {
 
     fn sync(&mut self) -> io::Result<()> {
         while let Some((path, file)) = self.unsynced.pop_first() {
-            file.map_or_else(|| atomic::sync_dir(&path), |file| file.sync_data())
-                .map_err(|error| io::Error::other(format!("cannot sync {}: {error}", path.display())))?;
+            file.map_or_else(|| atomic::sync_dir(&path), |file| file.sync_data()).map_err(
+                |error| io::Error::other(format!("cannot sync {}: {error}", path.display())),
+            )?;
         }
         Ok(())
     }

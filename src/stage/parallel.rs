@@ -18,7 +18,14 @@ pub fn with_pool<J: Send, R: Send, T>(
     drive: impl FnOnce(&mut Pool<'_, '_, J, R>) -> T,
 ) -> T {
     thread::scope(|scope| {
-        drive(&mut Pool { scope, work: &work, sole: None, workers: None, submitted: 0, collected: 0 })
+        drive(&mut Pool {
+            scope,
+            work: &work,
+            sole: None,
+            workers: None,
+            submitted: 0,
+            collected: 0,
+        })
     })
 }
 
@@ -86,7 +93,8 @@ mod tests {
             let results = super::with_pool(
                 |job: u32| job * 2,
                 |pool| {
-                    let mut results: Vec<_> = (0..jobs).filter_map(|job| pool.submit(job)).collect();
+                    let mut results: Vec<_> =
+                        (0..jobs).filter_map(|job| pool.submit(job)).collect();
                     results.extend(std::iter::from_fn(|| pool.collect()));
                     results
                 },

@@ -33,7 +33,12 @@ struct Pump<'a> {
     damage: Option<anyhow::Error>,
 }
 
-pub fn run(command: &'static str, common: &Common, mut plan: Plan, tool: &mut dyn Batching) -> Status {
+pub fn run(
+    command: &'static str,
+    common: &Common,
+    mut plan: Plan,
+    tool: &mut dyn Batching,
+) -> Status {
     if let Input::Files(files) = &mut plan.input
         && files.is_empty()
     {
@@ -72,8 +77,14 @@ fn check_usage(common: &Common, plan: &Plan) -> anyhow::Result<Option<bool>> {
     }
     let files = if let Input::Files(files) = &plan.input { files.as_slice() } else { &[] };
     if plan.in_place {
-        ensure!(!files.iter().any(|path| input::is_stdin(path)), "--in-place needs a FILE, not standard input");
-        ensure!(!common.framed && !common.plain, "--in-place keeps each file's form; drop -F and -P");
+        ensure!(
+            !files.iter().any(|path| input::is_stdin(path)),
+            "--in-place needs a FILE, not standard input"
+        );
+        ensure!(
+            !common.framed && !common.plain,
+            "--in-place keeps each file's form; drop -F and -P"
+        );
         return Ok(None);
     }
     ensure!(
@@ -90,10 +101,14 @@ fn check_usage(common: &Common, plan: &Plan) -> anyhow::Result<Option<bool>> {
     if fixed.is_some() || common.raw_input || files.len() < 2 {
         return Ok(fixed);
     }
-    let kinds: Vec<_> = files.iter().filter_map(|path| Some((path, input::is_stream(path)?))).collect();
-    let first = |wanted| kinds.iter().find(|(_, is_stream)| *is_stream == wanted).map(|(path, _)| path);
+    let kinds: Vec<_> =
+        files.iter().filter_map(|path| Some((path, input::is_stream(path)?))).collect();
+    let first =
+        |wanted| kinds.iter().find(|(_, is_stream)| *is_stream == wanted).map(|(path, _)| path);
     match (first(true), first(false)) {
-        (Some(stream), Some(plain)) => Err(mixed_inputs(&input::name_of(stream), &input::name_of(plain))),
+        (Some(stream), Some(plain)) => {
+            Err(mixed_inputs(&input::name_of(stream), &input::name_of(plain)))
+        }
         _ => Ok(None),
     }
 }
@@ -124,9 +139,13 @@ impl Pump<'_> {
 
     fn pump(&mut self) -> anyhow::Result<()> {
         match std::mem::take(&mut self.plan.input) {
-            Input::Files(files) if self.plan.in_place => files.iter().try_for_each(|path| self.rewrite(path))?,
+            Input::Files(files) if self.plan.in_place => {
+                files.iter().try_for_each(|path| self.rewrite(path))?
+            }
             Input::Files(files) => files.iter().try_for_each(|path| self.read(path))?,
-            Input::Blank => self.offer(&mut Item::unnamed("the empty FlowFile", Content::default()))?,
+            Input::Blank => {
+                self.offer(&mut Item::unnamed("the empty FlowFile", Content::default()))?
+            }
             Input::None => {}
         }
         self.tool.drain(&mut self.out)?;
@@ -231,7 +250,11 @@ impl Pump<'_> {
         Ok(())
     }
 
-    fn drain_if_idle(&mut self, feed: &Feed, last_conclusion: &mut (u64, Instant)) -> anyhow::Result<()> {
+    fn drain_if_idle(
+        &mut self,
+        feed: &Feed,
+        last_conclusion: &mut (u64, Instant),
+    ) -> anyhow::Result<()> {
         let concluded = self.out.ledger.concluded;
         if concluded == self.out.ledger.received || !feed.stalls_for(Duration::ZERO) {
             return Ok(());

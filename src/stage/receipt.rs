@@ -52,14 +52,25 @@ impl Count {
 
 /// Tells one version of a file from another: any write changes at least its change time.
 pub fn version_of(file: &Metadata) -> String {
-    let (modified, changed) = ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
-    format!("{}:{}:{}:{}.{}:{}.{}", file.dev(), file.ino(), file.len(), modified.0, modified.1, changed.0, changed.1)
+    let (modified, changed) =
+        ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
+    format!(
+        "{}:{}:{}:{}.{}:{}.{}",
+        file.dev(),
+        file.ino(),
+        file.len(),
+        modified.0,
+        modified.1,
+        changed.0,
+        changed.1
+    )
 }
 
 impl Receipt {
     /// Follows the data of the file at the absolute path `file`, as it was read in `run`.
     pub fn for_source(run: &str, file: &Path, version: &str) -> Self {
-        let mut attributes = Attributes::from_iter([(KIND, "source"), (RUN, run), (VERSION, version)]);
+        let mut attributes =
+            Attributes::from_iter([(KIND, "source"), (RUN, run), (VERSION, version)]);
         raw_name::set(&mut attributes, FILE, file.as_os_str());
         Receipt(attributes)
     }

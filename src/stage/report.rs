@@ -24,7 +24,14 @@ pub struct Report {
 
 impl Report {
     pub fn new(command: &'static str, verbose: bool) -> Self {
-        Report { command, verbose, progress: None, period_start: Instant::now(), shown: 0, unshown: 0 }
+        Report {
+            command,
+            verbose,
+            progress: None,
+            period_start: Instant::now(),
+            shown: 0,
+            unshown: 0,
+        }
     }
 
     /// Starts a bar over `total` bytes of input, or a spinner where that is unknown.
@@ -33,7 +40,9 @@ impl Report {
             return;
         }
         let (bar, template) = match total {
-            Some(total) => (ProgressBar::new(total), "{prefix} {bar:24} {bytes}/{total_bytes} {wide_msg}"),
+            Some(total) => {
+                (ProgressBar::new(total), "{prefix} {bar:24} {bytes}/{total_bytes} {wide_msg}")
+            }
             None => (ProgressBar::new_spinner(), "{prefix} {spinner} {bytes} {wide_msg}"),
         };
         bar.set_style(ProgressStyle::with_template(template).expect("a valid template"));
@@ -81,7 +90,10 @@ impl Report {
 
     fn close_period(&mut self) {
         if self.unshown > 0 {
-            self.say(format_args!("and {}; -v shows all", show_count(self.unshown, "more message")));
+            self.say(format_args!(
+                "and {}; -v shows all",
+                show_count(self.unshown, "more message")
+            ));
         }
         (self.period_start, self.shown, self.unshown) = (Instant::now(), 0, 0);
     }
@@ -96,9 +108,8 @@ pub fn say_lines(command: &str, text: &str) {
 
 /// Spells out the characters with which data could steer a terminal or forge a log line.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(steers) {
         return Cow::Borrowed(text);
     }

@@ -24,7 +24,7 @@ The wolf came at night.
 # See what a stream holds
 $ flowcat story.txt | flowcat --list
       SIZE  UUID                                  FILE
-        24  00000000-0000-0000-0000-000000000000  story.txt
+        24  5c65b18c-d856-861c-b64e-ea0444fb6174  story.txt
 "#,
     reads: "All of them, for its listings.",
     writes: "For plain input: uuid, filename, path and absolute.path.",
@@ -66,7 +66,8 @@ enum View {
 
 impl Flowcat {
     fn new(args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
-        let view = args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
+        let view =
+            args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
         let describes = view.is_some() || args.log;
         let plan = Plan {
             framing: if view.is_some() { Framing::Plain } else { Framing::Framed },
@@ -99,7 +100,10 @@ impl Flowcat {
                 table_row(&size.to_string(), &uuid, &name)
             }
             View::Json => {
-                let pairs = item.attributes().visible().map(|(name, value)| (name.to_owned(), value.into()));
+                let pairs = item
+                    .attributes()
+                    .visible()
+                    .map(|(name, value)| (name.to_owned(), value.into()));
                 json_line(&json!({ "attributes": pairs.collect::<Map<_, _>>(), "size": size }))
             }
         };

@@ -14,5 +14,6 @@ mod replacetext;
 mod routeonattribute;
 mod splitjson;
 mod splittext;
+mod support;
 mod updateattribute;
 mod updaterecord;

@@ -71,9 +71,7 @@ pub(super) const FAMILY: Family = Family {
 
 const fn comparison(name: &'static str, body: Body) -> Function {
     const OPERAND: &[Parameter] = &[number("number")];
-    function(name, Type::Boolean, body)
-        .takes(OPERAND)
-        .on_null(OnNull::False)
+    function(name, Type::Boolean, body).takes(OPERAND).on_null(OnNull::False)
 }
 
 fn is_null<'a>(subject: Value<'a>, _: Arguments<'a>) -> Outcome<'a> {
@@ -85,10 +83,7 @@ fn not_null<'a>(subject: Value<'a>, _: Arguments<'a>) -> Outcome<'a> {
 }
 
 fn is_empty<'a>(subject: Value<'a>, _: Arguments<'a>) -> Outcome<'a> {
-    Ok(subject
-        .into_text()
-        .is_none_or(|text| is_blank(&text))
-        .into())
+    Ok(subject.into_text().is_none_or(|text| is_blank(&text)).into())
 }
 
 /// `String.isBlank`.
@@ -108,10 +103,7 @@ fn replace_null<'a>(subject: Value<'a>, args: Arguments<'a>) -> Outcome<'a> {
 }
 
 fn replace_empty<'a>(subject: Value<'a>, args: Arguments<'a>) -> Outcome<'a> {
-    replace_null(
-        subject.into_text().filter(|text| !is_blank(text)).into(),
-        args,
-    )
+    replace_null(subject.into_text().filter(|text| !is_blank(text)).into(), args)
 }
 
 fn equals<'a>(subject: Value<'a>, args: Arguments<'a>) -> Outcome<'a> {
@@ -138,10 +130,7 @@ fn equals_ignore_case<'a>(subject: Cow<'a, str>, args: Arguments<'a>) -> Outcome
 
 fn is_in<'a>(subject: Cow<'a, str>, args: Arguments<'a>) -> Outcome<'a> {
     for index in 0..args.count() {
-        if args
-            .text(index)?
-            .is_some_and(|candidate| candidate == subject)
-        {
+        if args.text(index)?.is_some_and(|candidate| candidate == subject) {
             return Ok(true.into());
         }
     }

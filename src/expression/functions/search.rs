@@ -56,15 +56,11 @@ pub(super) const FAMILY: Family = Family {
 const TEXT: &[Parameter] = &[text("text")];
 
 const fn test(name: &'static str, body: Body) -> Function {
-    function(name, Type::Boolean, body)
-        .takes(TEXT)
-        .on_null(OnNull::False)
+    function(name, Type::Boolean, body).takes(TEXT).on_null(OnNull::False)
 }
 
 const fn cut(name: &'static str, body: Body) -> Function {
-    function(name, Type::String, body)
-        .takes(TEXT)
-        .on_null(OnNull::Empty)
+    function(name, Type::String, body).takes(TEXT).on_null(OnNull::Empty)
 }
 
 fn holds(args: Arguments<'_>, test: impl Fn(&str) -> bool) -> Outcome<'_> {
@@ -73,11 +69,7 @@ fn holds(args: Arguments<'_>, test: impl Fn(&str) -> bool) -> Outcome<'_> {
 
 /// The length in UTF-16 units.
 pub(super) fn units(text: &str) -> i64 {
-    let units = if text.is_ascii() {
-        text.len()
-    } else {
-        text.encode_utf16().count()
-    };
+    let units = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
     units as i64
 }
 

@@ -89,16 +89,13 @@ fn pad_right<'a>(subject: Cow<'a, str>, args: Arguments<'a>) -> Outcome<'a> {
 }
 
 fn padding(subject: &str, args: Arguments) -> Result<String, EvalError> {
-    let length = args
-        .whole(0)?
-        .filter(|length| i32::try_from(*length).is_ok());
+    let length = args.whole(0)?.filter(|length| i32::try_from(*length).is_ok());
     let missing = (length.unwrap_or(0) - units(subject)).max(0);
     let pattern = args.text(1)?.filter(|pattern| !pattern.is_empty());
     let pattern = pattern.as_deref().unwrap_or("_");
     let copies = (missing / units(pattern)) as usize;
     let partial = &pattern[..offset_of(pattern, missing % units(pattern)).unwrap_or(0)];
-    args.context
-        .admit(copies * pattern.len() + partial.len() + subject.len())?;
+    args.context.admit(copies * pattern.len() + partial.len() + subject.len())?;
     Ok(pattern.repeat(copies) + partial)
 }
 
@@ -120,8 +117,5 @@ fn repeat<'a>(subject: Cow<'a, str>, args: Arguments<'a>) -> Outcome<'a> {
 }
 
 fn evaluate<'a>(subject: Cow<'a, str>, args: Arguments<'a>) -> Outcome<'a> {
-    Ok(args
-        .context
-        .evaluate_data(&subject, args.call.depth)?
-        .into())
+    Ok(args.context.evaluate_data(&subject, args.call.depth)?.into())
 }

@@ -44,7 +44,8 @@ impl Output {
 
     /// Keeps a copy of `item`, with the attributes set so far, durably under `dir`.
     pub fn route(&mut self, item: &Item, dir: &Path) -> Result<()> {
-        let mut flowfile = FlowFile::new(self.result.changed(item)?.clone(), item.rewindable()?.clone());
+        let mut flowfile =
+            FlowFile::new(self.result.changed(item)?.clone(), item.rewindable()?.clone());
         flowfile.attributes.set("uuid", item.uuid()?);
         self.result.routed = true;
         self.keep_in(dir, &flowfile).map_err(Error::Fatal)
@@ -61,10 +62,13 @@ impl Output {
         reason: &str,
         content: impl FnOnce(&mut Attributes) -> std::io::Result<Content>,
     ) -> anyhow::Result<()> {
-        let reason = reason.char_indices().nth(LONGEST_REASON).map_or(reason, |(cut, _)| &reason[..cut]);
+        let reason =
+            reason.char_indices().nth(LONGEST_REASON).map_or(reason, |(cut, _)| &reason[..cut]);
         self.fail_unread(format_args!("{}: {reason}", item.name()));
         let Some(dir) = self.failure_dir.clone() else {
-            self.withhold("a failure was not kept; --failure DIR or FLOWFILE_FAILURE keeps failures");
+            self.withhold(
+                "a failure was not kept; --failure DIR or FLOWFILE_FAILURE keeps failures",
+            );
             return Ok(());
         };
         let mut flowfile = FlowFile::new(item.attributes().clone(), Content::default());

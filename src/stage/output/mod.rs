@@ -102,7 +102,9 @@ impl Output {
             Err(Error::Failed(reason)) => self.fail(item, &reason)?,
             Err(Error::Suspect(reason)) => {
                 if !self.any_succeeded {
-                    self.withhold(format_args!("its settings have fitted no FlowFile yet: {reason}"));
+                    self.withhold(format_args!(
+                        "its settings have fitted no FlowFile yet: {reason}"
+                    ));
                 }
                 self.fail(item, &reason)?;
             }

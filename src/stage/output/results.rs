@@ -5,7 +5,9 @@ use std::io::{self, Write};
 
 use super::{Form, Output};
 use crate::flowfile::identity::Family;
-use crate::flowfile::{Attributes, BLOCK, Content, ENTRY_DATE, MAX_ATTRIBUTE_BYTES, Spool, now_millis, put_header};
+use crate::flowfile::{
+    Attributes, BLOCK, Content, ENTRY_DATE, MAX_ATTRIBUTE_BYTES, Spool, now_millis, put_header,
+};
 use crate::stage::outlet::Outlet;
 use crate::stage::{Error, Item, Result, listing};
 
@@ -124,7 +126,8 @@ impl Output {
     fn next_child(&mut self, own: &[(&str, &str)]) -> Result<crate::flowfile::identity::Uuid> {
         const LENGTHS: usize = 12;
         const UUID_PAIR: usize = 44;
-        let own_size: usize = own.iter().map(|(name, value)| name.len() + value.len() + LENGTHS).sum();
+        let own_size: usize =
+            own.iter().map(|(name, value)| name.len() + value.len() + LENGTHS).sum();
         check_size(self.result.outgoing.encoded().1.len() + own_size + UUID_PAIR)?;
         let (family, position) = self.result.children.as_mut().expect("begin_children comes first");
         *position += 1;
@@ -159,7 +162,13 @@ impl Output {
     }
 }
 
-fn emit(outlet: &Outlet, form: Form, shared: &Attributes, own: &[&[(&str, &str)]], content: &Content) -> io::Result<()> {
+fn emit(
+    outlet: &Outlet,
+    form: Form,
+    shared: &Attributes,
+    own: &[&[(&str, &str)]],
+    content: &Content,
+) -> io::Result<()> {
     if form == Form::Framed {
         return write_frame(outlet, shared, own, content);
     }
@@ -168,14 +177,21 @@ fn emit(outlet: &Outlet, form: Form, shared: &Attributes, own: &[&[(&str, &str)]
     outlet.write(b"\n")
 }
 
-pub fn write_frame(mut outlet: &Outlet, shared: &Attributes, own: &[&[(&str, &str)]], content: &Content) -> io::Result<()> {
+pub fn write_frame(
+    mut outlet: &Outlet,
+    shared: &Attributes,
+    own: &[&[(&str, &str)]],
+    content: &Content,
+) -> io::Result<()> {
     outlet.append(|buffer| put_header(buffer, shared, own, content.len()))?;
     content.copy_to(&mut outlet)
 }
 
 fn check_size(attribute_bytes: usize) -> Result<()> {
     if attribute_bytes > MAX_ATTRIBUTE_BYTES {
-        return Err(Error::failed("its attributes would exceed the limit of 16 MB for one FlowFile"));
+        return Err(Error::failed(
+            "its attributes would exceed the limit of 16 MB for one FlowFile",
+        ));
     }
     Ok(())
 }

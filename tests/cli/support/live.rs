@@ -1,0 +1,98 @@
+//! A process that a test talks to while it runs.
+
+use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use super::Run;
+
+/// Far beyond any real wait: this ends a hang, and measures nothing.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub struct Live {
+    child: Child,
+    stdout: Collector,
+    stderr: Collector,
+}
+
+impl Live {
+    pub(super) fn start(mut command: Command) -> Self {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.process_group(0).spawn().unwrap();
+        let stdout = Collector::start(child.stdout.take().unwrap());
+        let stderr = Collector::start(child.stderr.take().unwrap());
+        Live { child, stdout, stderr }
+    }
+
+    pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
+        self.child.stdin.as_mut().unwrap().write_all(bytes.as_ref()).unwrap();
+    }
+
+    /// Waits until standard output holds `words`, with standard input still open.
+    #[track_caller]
+    pub fn expect(&self, words: &str) {
+        wait_until(&format!("{words:?} is written"), || self.stdout.holds(words));
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Closes standard input and waits for the end.
+    pub fn finish(mut self) -> Run {
+        let status = self.child.wait().unwrap();
+        Run::new(status, self.stdout.finish(), &self.stderr.finish())
+    }
+}
+
+/// A test that fails leaves no process behind.
+impl Drop for Live {
+    fn drop(&mut self) {
+        if let Ok(None) = self.child.try_wait() {
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+            let _ = self.child.wait();
+        }
+    }
+}
+
+struct Collector {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Collector {
+    fn start(mut pipe: impl Read + Send + 'static) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let shared = Arc::clone(&bytes);
+        let thread = thread::spawn(move || {
+            let mut block = [0; 8192];
+            while let Ok(read @ 1..) = pipe.read(&mut block) {
+                shared.lock().unwrap().extend_from_slice(&block[..read]);
+            }
+        });
+        Collector { bytes, thread: Some(thread) }
+    }
+
+    fn holds(&self, words: &str) -> bool {
+        memchr::memmem::find(&self.bytes.lock().unwrap(), words.as_bytes()).is_some()
+    }
+
+    fn finish(&mut self) -> Vec<u8> {
+        self.thread.take().unwrap().join().unwrap();
+        std::mem::take(&mut self.bytes.lock().unwrap())
+    }
+}
