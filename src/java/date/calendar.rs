@@ -1,0 +1,188 @@
+//! Points in time, and the proleptic Gregorian calendar with US weeks.
+
+use std::fmt;
+
+use super::Error;
+
+pub(super) const NANOS_PER_SECOND: i64 = 1_000_000_000;
+pub(super) const SECONDS_PER_DAY: i64 = 86_400;
+pub(super) const NANOS_PER_DAY: i64 = SECONDS_PER_DAY * NANOS_PER_SECOND;
+/// The calendar repeats, weekdays included, every 400 years.
+pub(super) const DAYS_PER_CYCLE: i64 = 146_097;
+pub(super) const MAX_YEAR: i64 = 999_999_999;
+/// From 1 March of year 0, where a cycle starts if leap days come last, to 1970.
+const DAYS_BEFORE_EPOCH: i64 = 719_468;
+
+/// A point in time. It prints as ISO 8601 in UTC, with 0, 3, 6 or 9 fraction digits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instant {
+    pub(super) seconds: i64,
+    pub(super) nanos: u32,
+}
+
+impl Instant {
+    pub fn now() -> Instant {
+        Instant::from_millis(jiff::Timestamp::now().as_millisecond())
+    }
+
+    pub fn from_millis(millis: i64) -> Instant {
+        Instant {
+            seconds: millis.div_euclid(1000),
+            nanos: millis.rem_euclid(1000) as u32 * 1_000_000,
+        }
+    }
+
+    pub(super) fn from_nanos(nanos: i128) -> Result<Instant, Error> {
+        let seconds = nanos.div_euclid(NANOS_PER_SECOND.into());
+        if seconds.abs() > i128::from(MAX_YEAR * 365 * SECONDS_PER_DAY) {
+            return Err(Error::out_of_range());
+        }
+        Ok(Instant {
+            seconds: seconds as i64,
+            nanos: nanos.rem_euclid(NANOS_PER_SECOND.into()) as u32,
+        })
+    }
+
+    /// Since the epoch, rounded down.
+    pub fn to_millis(self) -> Result<i64, Error> {
+        i64::try_from(self.to_nanos().div_euclid(1_000_000)).map_err(|_| Error::out_of_range())
+    }
+
+    pub fn to_nanos(self) -> i128 {
+        i128::from(self.seconds) * i128::from(NANOS_PER_SECOND) + i128::from(self.nanos)
+    }
+
+    /// What clocks show that are `offset` seconds ahead of UTC.
+    pub(super) fn at_offset(self, offset: i32) -> Local {
+        let seconds = self.seconds + i64::from(offset);
+        Local {
+            date: Date::from_epoch_day(seconds.div_euclid(SECONDS_PER_DAY)),
+            nano_of_day: seconds.rem_euclid(SECONDS_PER_DAY) * NANOS_PER_SECOND
+                + i64::from(self.nanos),
+        }
+    }
+}
+
+impl fmt::Display for Instant {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}Z", self.at_offset(0))
+    }
+}
+
+/// A date and time of day in no zone. It prints as ISO 8601.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Local {
+    pub date: Date,
+    pub(super) nano_of_day: i64,
+}
+
+impl Local {
+    pub(super) fn at_offset(self, offset: i32) -> Instant {
+        let second_of_day = self.nano_of_day / NANOS_PER_SECOND;
+        Instant {
+            seconds: self.date.epoch_day() * SECONDS_PER_DAY + second_of_day - i64::from(offset),
+            nanos: (self.nano_of_day % NANOS_PER_SECOND) as u32,
+        }
+    }
+}
+
+impl fmt::Display for Local {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = self.nano_of_day / NANOS_PER_SECOND;
+        let (hour, minute, second) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
+        write!(f, "{}T{hour:02}:{minute:02}:{second:02}", self.date)?;
+        match self.nano_of_day % NANOS_PER_SECOND {
+            0 => Ok(()),
+            nanos if nanos % 1_000_000 == 0 => write!(f, ".{:03}", nanos / 1_000_000),
+            nanos if nanos % 1000 == 0 => write!(f, ".{:06}", nanos / 1000),
+            nanos => write!(f, ".{nanos:09}"),
+        }
+    }
+}
+
+/// A day. It prints as ISO 8601.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Date {
+    pub(super) year: i64,
+    pub(super) month: i64,
+    pub(super) day: i64,
+}
+
+impl Date {
+    /// A day past the end of the month becomes its last.
+    pub(super) fn clamped(year: i64, month: i64, day: i64) -> Date {
+        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+        let last = match month {
+            2 => 28 + i64::from(is_leap),
+            4 | 6 | 9 | 11 => 30,
+            _ => 31,
+        };
+        let day = day.min(last);
+        Date { year, month, day }
+    }
+
+    pub(super) fn from_epoch_day(epoch_day: i64) -> Date {
+        let days = epoch_day + DAYS_BEFORE_EPOCH;
+        let (cycle, day) = (days.div_euclid(DAYS_PER_CYCLE), days.rem_euclid(DAYS_PER_CYCLE));
+        let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
+        let day = day - (365 * year + year / 4 - year / 100);
+        let months_since_march = (5 * day + 2) / 153;
+        Date {
+            year: cycle * 400 + year + i64::from(months_since_march >= 10),
+            month: (months_since_march + 2) % 12 + 1,
+            day: day - (153 * months_since_march + 2) / 5 + 1,
+        }
+    }
+
+    pub(super) fn epoch_day(self) -> i64 {
+        let year = self.year - i64::from(self.month <= 2);
+        let (cycle, year) = (year.div_euclid(400), year.rem_euclid(400));
+        let day = (153 * ((self.month + 9) % 12) + 2) / 5 + self.day - 1;
+        cycle * DAYS_PER_CYCLE + 365 * year + year / 4 - year / 100 + day - DAYS_BEFORE_EPOCH
+    }
+
+    pub(super) fn plus_days(self, days: i64) -> Date {
+        Date::from_epoch_day(self.epoch_day() + days)
+    }
+
+    /// From 1 for Sunday.
+    pub(super) fn weekday(self) -> i64 {
+        (self.epoch_day() + 4).rem_euclid(7) + 1
+    }
+
+    pub(super) fn day_of_year(self) -> i64 {
+        self.epoch_day() - Date::clamped(self.year, 1, 1).epoch_day() + 1
+    }
+
+    /// The Saturday that ends this day's week, whose year is the week's year.
+    pub(super) fn end_of_week(self) -> Date {
+        self.plus_days(7 - self.weekday())
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Date { year, month, day } = self;
+        match year {
+            0..=9999 => write!(f, "{year:04}-{month:02}-{day:02}"),
+            _ => write!(f, "{year:+05}-{month:02}-{day:02}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn days_agree_with_jiff() {
+        for day in (-4_000_000..2_900_000).step_by(997) {
+            let theirs = jiff::Timestamp::from_second(day * SECONDS_PER_DAY).unwrap();
+            let theirs = jiff::tz::Offset::UTC.to_datetime(theirs);
+            let ours = Date::from_epoch_day(day);
+            let expected = (theirs.year().into(), theirs.month().into(), theirs.day().into());
+            assert_eq!((ours.year, ours.month, ours.day), expected);
+            assert_eq!(ours.epoch_day(), day);
+        }
+    }
+}
