@@ -1,1 +1,7 @@
 //! Lines and charsets.
+
+mod charset;
+mod decoder;
+
+pub use charset::Charset;
+pub use decoder::Decoder;
