@@ -1,1 +1,31 @@
-//! JSON scanning and JsonPath.
+//! JSON that keeps its numbers and key order as written, and JsonPath over it.
+//!
+//! Nothing here rebuilds JSON from parsed values. Text is validated where it lies, and then passed
+//! on, indexed as a [`Document`] or, where a tree is handier, turned into a [`Value`].
+
+mod cursor;
+mod document;
+mod encoding;
+mod error;
+mod quick;
+mod records;
+mod scan;
+mod string;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod value;
+
+pub use document::{Document, Kind, Node, bare};
+pub use error::{Error, Invalid};
+pub use records::{BadLine, Record, Records, Shape};
+pub use string::write_string;
+pub use tidy::compact;
+pub use value::Value;
+
+/// How deep arrays and objects may nest.
+const MAX_DEPTH: usize = 1000;
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
+}

@@ -1,0 +1,203 @@
+//! A position in streaming JSON, from which values are taken whole, skipped or entered.
+
+use std::io::{BufRead, ErrorKind};
+
+use super::error::{Error, Invalid, Place, unexpected};
+use super::quick::{self, Found};
+use super::scan::{Scanner, Slack, closer_of, too_deep};
+use super::tidy::Style;
+use super::{MAX_DEPTH, is_space};
+
+pub struct Cursor<R> {
+    input: R,
+    /// Bytes that have been passed but not consumed, because the caller may be borrowing them.
+    lent: usize,
+    place: Place,
+    depth: usize,
+    limit: usize,
+    /// A value that was cut by the edge of the buffer, or had to be rewritten.
+    held: Vec<u8>,
+}
+
+/// An array or object that has been entered.
+pub struct Container {
+    closer: u8,
+    started: bool,
+}
+
+impl<R: BufRead> Cursor<R> {
+    /// `limit` bounds each value that is taken whole.
+    pub fn new(input: R, limit: usize) -> Self {
+        Cursor { input, lent: 0, place: Place::START, depth: 0, limit, held: Vec::new() }
+    }
+
+    pub fn input(&self) -> &R {
+        &self.input
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// The bytes at hand, which are none only at the end of the input.
+    #[inline]
+    pub fn buffer(&mut self) -> Result<&[u8], Error> {
+        if self.lent > 0 {
+            self.input.consume(std::mem::take(&mut self.lent));
+        }
+        self.input.fill_buf().map_err(|error| match error.kind() {
+            // From the decoder of UTF-16 or UTF-32.
+            ErrorKind::InvalidData => self.place.invalid(error).into(),
+            _ => error.into(),
+        })
+    }
+
+    /// Passes so many bytes of the [`buffer`](Self::buffer), and gives them.
+    pub fn advance(&mut self, length: usize) -> Result<&[u8], Error> {
+        self.input.consume(std::mem::take(&mut self.lent));
+        let bytes = &self.input.fill_buf()?[..length];
+        self.place.advance(bytes);
+        self.lent = length;
+        Ok(bytes)
+    }
+
+    /// Passes white space, and shows the byte after it.
+    #[inline]
+    pub fn peek(&mut self) -> Result<Option<u8>, Error> {
+        loop {
+            match self.buffer()? {
+                buffer @ [first, ..] if is_space(*first) => {
+                    let spaces = buffer.iter().take_while(|byte| is_space(**byte)).count();
+                    self.advance(spaces)?;
+                }
+                buffer => return Ok(buffer.first().copied()),
+            }
+        }
+    }
+
+    /// Passes the punctuation that `peek` has shown.
+    #[inline]
+    fn pass_punctuation(&mut self) {
+        self.lent = 1;
+        self.place.column += 1;
+    }
+
+    /// Passes the bracket that [`peek`](Self::peek) has shown.
+    pub fn enter(&mut self, opener: u8) -> Result<Container, Error> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.place.invalid(too_deep()).into());
+        }
+        self.depth += 1;
+        self.pass_punctuation();
+        Ok(Container { closer: closer_of(opener), started: false })
+    }
+
+    /// Moves to the next element or member, or else out of the container.
+    #[inline]
+    pub fn has_next(&mut self, container: &mut Container) -> Result<bool, Error> {
+        let next = self.peek()?;
+        if next == Some(container.closer) {
+            self.depth -= 1;
+            self.pass_punctuation();
+            return Ok(false);
+        }
+        if std::mem::replace(&mut container.started, true) {
+            self.expect(b',', if container.closer == b']' { "',' or ']'" } else { "',' or '}'" })?;
+            self.peek()?;
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn expect(&mut self, wanted: u8, described: &str) -> Result<(), Error> {
+        match self.peek()? {
+            Some(byte) if byte == wanted => self.pass_punctuation(),
+            other => return Err(self.place.invalid(unexpected(described, other)).into()),
+        }
+        Ok(())
+    }
+
+    /// Validates the next value and gives it on one line.
+    #[inline]
+    pub fn take(&mut self, style: Style) -> Result<&[u8], Error> {
+        self.peek()?;
+        if let Some(found) = self.scan_buffer()? {
+            return self.take_found(found, style);
+        }
+        let (mut held, start, limit) = (std::mem::take(&mut self.held), self.place, self.limit);
+        held.clear();
+        let slack = self.scan(|piece| Ok(hold(&mut held, piece, limit, start)?))?;
+        if style.changes(slack) {
+            style.apply(&mut held);
+        }
+        self.held = held;
+        Ok(&self.held)
+    }
+
+    /// Finds the next value if it is valid, within the limit and wholly in the buffer.
+    #[inline]
+    pub fn scan_buffer(&mut self) -> Result<Option<Found>, Error> {
+        let (depth, limit) = (self.depth, self.limit);
+        let buffer = self.buffer()?;
+        Ok(quick::scan(&buffer[..buffer.len().min(limit)], depth))
+    }
+
+    #[inline]
+    pub fn take_found(&mut self, found: Found, style: Style) -> Result<&[u8], Error> {
+        let value = &self.input.fill_buf()?[..found.length];
+        self.lent = found.length;
+        if found.slack.spaces || found.beyond_ascii {
+            self.place.advance(value);
+        } else {
+            self.place.column += found.length as u64;
+        }
+        if !style.changes(found.slack) {
+            return Ok(value);
+        }
+        value.clone_into(&mut self.held);
+        style.apply(&mut self.held);
+        Ok(&self.held)
+    }
+
+    /// Validates the next value, of any size, giving its bytes as they are to `sink`.
+    pub fn scan(
+        &mut self,
+        mut sink: impl FnMut(&[u8]) -> Result<(), Error>,
+    ) -> Result<Slack, Error> {
+        let mut scanner = Scanner::new(self.depth);
+        loop {
+            let buffer = self.buffer()?;
+            let available = buffer.len();
+            if available == 0 {
+                scanner.finish().map_err(|cause| self.place.invalid(cause))?;
+                return Ok(scanner.slack);
+            }
+            match scanner.feed(buffer) {
+                Ok(None) => sink(self.advance(available)?)?,
+                Ok(Some(end)) => return sink(self.advance(end)?).map(|()| scanner.slack),
+                Err(fault) => {
+                    self.advance(fault.at)?;
+                    return Err(self.place.invalid(fault.cause).into());
+                }
+            }
+        }
+    }
+}
+
+/// Adds a piece to the value that starts at `start`, within `limit`.
+pub fn hold(held: &mut Vec<u8>, piece: &[u8], limit: usize, start: Place) -> Result<(), Invalid> {
+    if held.len() + piece.len() > limit {
+        return Err(start.invalid(over_limit("the value that starts here", limit)));
+    }
+    held.extend_from_slice(piece);
+    Ok(())
+}
+
+pub fn over_limit(what: &str, limit: usize) -> String {
+    let size = match limit {
+        _ if limit.is_multiple_of(1 << 20) => format!("{} MB", limit >> 20),
+        _ if limit.is_multiple_of(1 << 10) => format!("{} KB", limit >> 10),
+        _ => format!("{limit} B"),
+    };
+    format!("{what} is larger than the limit of {size}; --max-buffer sets another")
+}
