@@ -1,1 +1,247 @@
 //! Java's regex dialect.
+//!
+//! `parse` makes a `tree`. Plain text is searched for as such, most other trees become an
+//! `automaton`, and the rest a `program` for the `backtrack`er.
+
+mod anchor;
+mod automaton;
+mod backtrack;
+mod error;
+mod parse;
+mod program;
+mod property;
+mod replace;
+mod tree;
+
+use std::ops::Range;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use memchr::memmem::Finder;
+use regex_automata::util::primitives::NonMaxUsize;
+
+pub use error::{MatchError, PatternError};
+pub use replace::group_reference;
+
+use automaton::{Automata, Automaton};
+use backtrack::{Scratch, Search};
+use program::Program;
+use tree::{Anchor, Node};
+
+/// One end of a group, if that took part in the match.
+type Slot = Option<NonMaxUsize>;
+
+/// A compiled pattern. Clones share everything.
+#[derive(Clone, Debug)]
+pub struct Regex(Arc<Compiled>);
+
+#[derive(Debug)]
+struct Compiled {
+    source: String,
+    tree: Node,
+    /// One entry for each group, from group 0 on.
+    names: Vec<Option<String>>,
+    /// Finds text that every match holds.
+    required: Finder<'static>,
+    /// That text is all there is to the pattern.
+    is_literal: bool,
+    automata: Automata,
+    program: OnceLock<Program>,
+    whole: OnceLock<Regex>,
+}
+
+impl Regex {
+    pub fn new(pattern: &str) -> Result<Regex, PatternError> {
+        let (tree, names) = parse::parse(pattern)?;
+        Ok(Regex::of_tree(pattern, tree, names))
+    }
+
+    /// Matches just `text`.
+    pub fn literal(text: &str) -> Regex {
+        Regex::of_tree(text, Node::literal(text), vec![None])
+    }
+
+    /// A pattern that matches just `text`, also as part of another.
+    pub fn quote(text: &str) -> String {
+        format!(r"\Q{}\E", text.replace(r"\E", r"\E\\E\Q"))
+    }
+
+    fn of_tree(source: &str, tree: Node, names: Vec<Option<String>>) -> Regex {
+        let literal = tree.as_literal();
+        Regex(Arc::new(Compiled {
+            source: source.to_owned(),
+            is_literal: literal.is_some(),
+            required: Finder::new(&literal.unwrap_or_else(|| tree.required_text())).into_owned(),
+            automata: Automata::new(&tree, names.len() - 1),
+            program: OnceLock::new(),
+            whole: OnceLock::new(),
+            tree,
+            names,
+        }))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0.source
+    }
+
+    /// The number of groups, not counting group 0.
+    pub fn group_count(&self) -> usize {
+        self.0.names.len() - 1
+    }
+
+    pub fn group_name(&self, group: usize) -> Option<&str> {
+        self.0.names.get(group)?.as_deref()
+    }
+
+    /// Whether it is of no use on a text without line ends.
+    pub fn needs_line_end(&self) -> bool {
+        self.0.tree.needs_line_end()
+    }
+
+    /// The first place in `text` that could lie in a match. Whatever part of `text` is then
+    /// searched, no match ends before it.
+    #[inline]
+    pub fn first_candidate(&self, text: &str) -> Option<usize> {
+        self.0.required.find(text.as_bytes())
+    }
+
+    /// Whether it matches somewhere, as Java's `find`.
+    pub fn is_match(&self, text: &str) -> Result<bool, MatchError> {
+        Ok(self.matches(text).without_groups().next_match()?.is_some())
+    }
+
+    /// Whether it matches all of `text`, as Java's `matches`.
+    pub fn is_whole_match(&self, text: &str) -> Result<bool, MatchError> {
+        let Compiled { source, tree, names, whole, is_literal, required, .. } = &*self.0;
+        if *is_literal {
+            return Ok(text.as_bytes() == required.needle());
+        }
+        let anchored = || {
+            let [start, end] = [Anchor::TextStart, Anchor::TextEnd].map(Node::Anchor);
+            Regex::of_tree(source, Node::Sequence(vec![start, tree.clone(), end]), names.clone())
+        };
+        whole.get_or_init(anchored).is_match(text)
+    }
+
+    /// The matches in `text`, from left to right.
+    pub fn matches<'r, 't>(&'r self, text: &'t str) -> Matches<'r, 't> {
+        let mut matches = Matches {
+            regex: &self.0,
+            automaton: None,
+            text,
+            next_start: None,
+            previous_end: 0,
+            wants_groups: self.group_count() > 0,
+            slots: vec![None; (self.0.names.len() + 1) * 2],
+            scratch: Scratch::default(),
+        };
+        matches.restart(text);
+        matches
+    }
+}
+
+impl FromStr for Regex {
+    type Err = PatternError;
+
+    fn from_str(pattern: &str) -> Result<Regex, PatternError> {
+        Regex::new(pattern)
+    }
+}
+
+pub struct Matches<'r, 't> {
+    regex: &'r Compiled,
+    automaton: Option<&'r Automaton>,
+    text: &'t str,
+    next_start: Option<usize>,
+    previous_end: usize,
+    wants_groups: bool,
+    slots: Vec<Slot>,
+    scratch: Scratch,
+}
+
+impl<'t> Matches<'_, 't> {
+    /// Promises to ask only for group 0, which is quicker to find.
+    pub fn without_groups(self) -> Self {
+        Matches { wants_groups: false, ..self }
+    }
+
+    /// Starts over on another text, with the memory that this one used.
+    #[inline]
+    pub fn restart(&mut self, text: &'t str) {
+        let regex = self.regex;
+        (self.text, self.next_start, self.previous_end) = (text, Some(0), 0);
+        if !regex.is_literal {
+            self.automaton = regex.automata.for_text(&regex.tree, text);
+        }
+    }
+
+    #[inline]
+    pub fn next_match(&mut self) -> Result<Option<Groups<'_, 't>>, MatchError> {
+        let Some(start) = self.next_start.take() else { return Ok(None) };
+        if !self.find(start)? {
+            return Ok(None);
+        }
+        let groups = Groups { text: self.text, slots: &self.slots[..self.regex.names.len() * 2] };
+        let found = groups.range();
+        self.previous_end = found.end;
+        // As in Java, an empty match may follow another match, but not an empty one.
+        self.next_start = if found.is_empty() {
+            self.text[found.end..].chars().next().map(|c| found.end + c.len_utf8())
+        } else {
+            Some(found.end)
+        };
+        Ok(Some(groups))
+    }
+
+    #[inline]
+    fn find(&mut self, mut start: usize) -> Result<bool, MatchError> {
+        let (regex, text) = (self.regex, self.text);
+        if let Some(automaton) = self.automaton {
+            let is_found = automaton.find(text, start, &mut self.slots, self.wants_groups);
+            let reaches_end = self.slots[1] == NonMaxUsize::new(text.len());
+            if !(is_found && reaches_end && automaton.is_loose_at_end) {
+                return Ok(is_found);
+            }
+            start = self.slots[0].map_or(start, |start| start.get());
+        }
+        let Some(offset) = regex.required.find(&text.as_bytes()[start..]) else {
+            return Ok(false);
+        };
+        if regex.is_literal {
+            let ends = [start + offset, start + offset + regex.required.needle().len()];
+            self.slots[..2].copy_from_slice(&ends.map(NonMaxUsize::new));
+            return Ok(true);
+        }
+        let program =
+            regex.program.get_or_init(|| Program::new(&regex.tree, regex.names.len() - 1));
+        let search = Search::new(program, text, self.previous_end, &mut self.scratch);
+        Ok(search.find(start, &mut self.slots)?)
+    }
+}
+
+/// One match.
+#[derive(Clone, Copy)]
+pub struct Groups<'m, 't> {
+    text: &'t str,
+    slots: &'m [Slot],
+}
+
+impl<'t> Groups<'_, 't> {
+    /// Where the whole match is.
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.span(0).expect("a match has both ends")
+    }
+
+    /// The text of a group, if it exists and took part.
+    #[inline]
+    pub fn get(&self, group: usize) -> Option<&'t str> {
+        self.span(group).map(|span| &self.text[span])
+    }
+
+    #[inline]
+    fn span(&self, group: usize) -> Option<Range<usize>> {
+        let ends = self.slots.chunks_exact(2).nth(group)?;
+        Some(ends[0]?.get()..ends[1]?.get())
+    }
+}
