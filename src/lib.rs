@@ -14,4 +14,5 @@ mod text;
 #[doc(hidden)]
 pub mod tools;
 
+pub use expression::{EvalError, Expression, SyntaxError};
 pub use flowfile::{Attributes, Content, FlowFile, Reader, Writer};

@@ -7,6 +7,7 @@ use std::fmt;
 use super::arguments::{Arguments, Compile, Compiler, compiler};
 use super::error::EvalError;
 use super::value::{Type, Value};
+use crate::java::date::Instant;
 use crate::java::number::Number;
 
 pub(super) type Outcome<'a> = Result<Value<'a>, EvalError>;
@@ -48,6 +49,8 @@ pub(super) enum Body {
     Raw(Kind, for<'a> fn(Value<'a>, Arguments<'a>) -> Outcome<'a>),
     Text(for<'a> fn(Cow<'a, str>, Arguments<'a>) -> Outcome<'a>),
     Number(for<'a> fn(Number, Arguments<'a>) -> Outcome<'a>),
+    Date(for<'a> fn(Instant, Arguments<'a>) -> Outcome<'a>),
+    Instant(for<'a> fn(Instant, Arguments<'a>) -> Outcome<'a>),
     /// Starts a chain.
     Source(Source),
     /// Starts a chain that runs once for each value that it passes to the visitor.
@@ -171,6 +174,16 @@ impl Function {
         &self.parameters[index.min(self.parameters.len() - 1)]
     }
 
+    /// The name of the result's type.
+    pub fn result_type(&self) -> String {
+        format!("{:?}", self.returns)
+    }
+
+    /// Whether the function comes first in its expression, with no subject.
+    pub fn starts_chain(&self) -> bool {
+        self.body.subject().is_none()
+    }
+
     /// Such as `substring(from[, to])`.
     pub fn signature(&self) -> String {
         let mut list = String::new();
@@ -196,7 +209,7 @@ impl Body {
         match self {
             Body::Raw(kind, _) => Some(kind),
             Body::Text(_) | Body::Reduce(_) => Some(Kind::Any),
-            Body::Number(_) => Some(Kind::Number),
+            Body::Number(_) | Body::Date(_) | Body::Instant(_) => Some(Kind::Number),
             Body::Source(_) | Body::Several(..) => None,
         }
     }

@@ -109,7 +109,7 @@ pub(super) fn quoted(text: &str) -> String {
     format!("'{}'", printable(&shortened(text)))
 }
 
-fn shortened(text: &str) -> String {
+pub(super) fn shortened(text: &str) -> String {
     match text.char_indices().nth(EXCERPT_CHARS) {
         Some((cut, _)) => format!("{}...", &text[..cut]),
         None => text.to_owned(),
@@ -130,7 +130,7 @@ pub(super) fn printable(text: &str) -> String {
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
-pub(super) fn nearest<'a>(
+pub(crate) fn nearest<'a>(
     name: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {

@@ -6,7 +6,8 @@ use std::cell::Cell;
 use super::Expression;
 use super::arguments::Arguments;
 use super::declaration::{Body, OnNull, Outcome, Quantifier};
-use super::error::{EvalError, quoted};
+use super::error::{EvalError, Span, quoted};
+use super::trace::Trace;
 use super::tree::{Call, Chain, Node, Subject};
 use super::value::Value;
 use crate::flowfile::Scope;
@@ -24,18 +25,19 @@ pub(super) struct Context<'a> {
     /// Set while an expression that came from data is evaluated: the work it may still do. Such
     /// an expression cannot see the environment.
     work_left: Option<&'a Cell<usize>>,
+    pub trace: Option<&'a Trace>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(scope: &'a dyn Scope, limit: usize) -> Context<'a> {
-        Context { scope, limit, work_left: None }
+        Context { scope, limit, work_left: None, trace: None }
     }
 
     pub fn evaluate(&'a self, node: &'a Node) -> Outcome<'a> {
         match node {
             Node::Literal(value) => Ok(value.borrowed()),
             Node::Chain(chain) => self.chain(chain),
-            Node::Parameter(name, _) => Ok(self.environment(name).into()),
+            Node::Parameter(name, span) => self.step(span, || Ok(self.environment(name).into())),
             Node::Concatenation(nodes) => self.concatenate(nodes),
         }
     }
@@ -59,7 +61,8 @@ impl<'a> Context<'a> {
     /// Evaluates a template that came from data, inside `depth` other expressions.
     pub fn evaluate_data(&self, source: &str, depth: usize) -> Result<String, EvalError> {
         let allowance = Cell::new(WORK_ALLOWED.max(self.limit.saturating_mul(4)));
-        let inner = Context { work_left: self.work_left.or(Some(&allowance)), ..*self };
+        let inner =
+            Context { work_left: self.work_left.or(Some(&allowance)), trace: None, ..*self };
         inner.spend(WORK_PER_COMPILATION + source.len())?;
         // The syntax tree is many times the size of its text, so it is paid for beforehand.
         inner.spend(source.matches(['$', '#', '(', ',']).count() * WORK_PER_CALL / 4)?;
@@ -104,16 +107,28 @@ impl<'a> Context<'a> {
 
     fn chain(&'a self, chain: &'a Chain) -> Outcome<'a> {
         let subject = match &chain.subject {
-            Subject::Attribute { name, .. } => {
-                let name = self.evaluate(name)?.into_text();
-                name.map_or(Value::Null, |name| self.look_up(&name))
-            }
+            Subject::Attribute { name, span } => self.step(span, || self.attribute(name))?,
             Subject::Call(call) if matches!(call.function.body, Body::Several(..)) => {
                 return self.each_value(call, &chain.calls);
             }
             Subject::Call(call) => self.call(call, None)?,
         };
         self.calls(&chain.calls, subject)
+    }
+
+    fn attribute(&'a self, name: &'a Node) -> Outcome<'a> {
+        if let Node::Literal(Value::Text(name)) = name {
+            return Ok(self.look_up(name));
+        }
+        Ok(self.evaluate(name)?.into_text().map_or(Value::Null, |name| self.look_up(&name)))
+    }
+
+    /// Does the work that is written at `span`, noting its result if steps are being traced.
+    fn step<'v>(&self, span: &Span, work: impl FnOnce() -> Outcome<'v>) -> Outcome<'v> {
+        match self.trace {
+            None => work(),
+            Some(trace) => trace.record(span, work),
+        }
     }
 
     fn calls(&'a self, calls: &'a [Call], subject: Value<'a>) -> Outcome<'a> {
@@ -130,10 +145,11 @@ impl<'a> Context<'a> {
         let mut total = Value::Null;
         let mut visit = |value: Value| {
             self.spend(WORK_PER_CALL)?;
-            let value = self.calls(leading, value)?;
+            let value = self.calls(leading, self.step(&source.span, || Ok(value))?)?;
             if let Body::Reduce(fold) = last.function.body {
                 let so_far = std::mem::replace(&mut total, Value::Null);
-                total = fold(so_far, value, self.arguments(last))
+                total = self
+                    .step(&last.span, || fold(so_far, value, self.arguments(last)))
                     .map_err(|error| error.in_function(last.function.name))?;
                 return Ok(true);
             }
@@ -160,8 +176,7 @@ impl<'a> Context<'a> {
             self.spend(WORK_PER_CALL + bytes)?;
             Ok(value)
         };
-        apply(self.arguments(call), subject)
-            .and_then(within_limits)
+        self.step(&call.span, || apply(self.arguments(call), subject).and_then(within_limits))
             .map_err(|error| error.in_function(call.function.name))
     }
 
@@ -181,6 +196,10 @@ fn apply<'a>(arguments: Arguments<'a>, subject: Option<Value<'a>>) -> Outcome<'a
         (Body::Text(body), Some(subject)) => subject.into_text().map(|text| body(text, arguments)),
         (Body::Number(body), Some(subject)) => {
             subject.to_number()?.map(|number| body(number, arguments))
+        }
+        (Body::Date(body), Some(subject)) => subject.to_date()?.map(|date| body(date, arguments)),
+        (Body::Instant(body), Some(subject)) => {
+            subject.to_instant()?.map(|instant| body(instant, arguments))
         }
     };
     outcome.unwrap_or_else(|| match function.on_null {

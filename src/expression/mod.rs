@@ -5,29 +5,53 @@
 
 mod arguments;
 mod check;
+mod condition;
 pub(crate) mod declaration;
 mod error;
 mod eval;
 pub(crate) mod functions;
 mod parse;
 mod template;
+mod trace;
 mod tree;
 mod value;
 
 use std::str::FromStr;
 
+pub(crate) use condition::Condition;
+pub(crate) use error::nearest;
 pub use error::{EvalError, SyntaxError};
+pub(crate) use trace::Step;
 
-use crate::flowfile::Scope;
+use crate::flowfile::{FlowFile, Scope};
+use error::Mistake;
 use eval::Context;
 use template::Piece;
-use tree::Node;
-use value::Type;
+use trace::Trace;
+use tree::{Call, Node};
 
 /// How deep expressions may nest, counting those that `evaluateELString` finds in data.
 const MAX_NESTING: usize = 256;
 
-/// A compiled template: text with `${...}` expressions in it.
+/// The most bytes that a value may have in [`Expression::evaluate`].
+const DEFAULT_LIMIT: usize = 64 << 20;
+
+/// A compiled template: text with `${...}` expressions in NiFi's Expression Language.
+///
+/// Compile it once and evaluate it on any number of FlowFiles, from any thread.
+///
+/// ```
+/// use flowfile_tools::{Expression, FlowFile};
+///
+/// let expression = Expression::compile("${filename:substringBefore('.')}: ${fileSize} bytes")?;
+/// let attributes = [("filename", "people.csv")].into_iter().collect();
+/// let flowfile = FlowFile::new(attributes, b"name\nAda\n".to_vec());
+/// assert_eq!(expression.evaluate(&flowfile)?, "people: 9 bytes");
+///
+/// let mistake = Expression::compile("${filename:toUppr()}").unwrap_err();
+/// assert!(mistake.to_string().contains("did you mean toUpper()?"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Expression {
     source: String,
@@ -50,6 +74,16 @@ impl Expression {
     /// Parses `source` and checks its calls, types and constant arguments.
     pub fn compile(source: &str) -> Result<Expression, SyntaxError> {
         Expression::compile_nested(source, 0)
+    }
+
+    /// The result for `flowfile`, in which null is empty text.
+    ///
+    /// A name is looked up in the FlowFile's properties, then its attributes, then the process's
+    /// environment. A value of more than 64 MB on the way is an error.
+    pub fn evaluate(&self, flowfile: &FlowFile) -> Result<String, EvalError> {
+        let mut result = String::new();
+        self.write(flowfile, DEFAULT_LIMIT, &mut result)?;
+        Ok(result)
     }
 
     fn compile_nested(source: &str, depth: usize) -> Result<Expression, SyntaxError> {
@@ -87,16 +121,39 @@ impl Expression {
         Ok(())
     }
 
-    /// Whether the result is `true`.
-    pub(crate) fn test(&self, scope: &dyn Scope, limit: usize) -> Result<bool, EvalError> {
-        let mut result = String::new();
-        self.write(scope, limit, &mut result)?;
-        Ok(result == "true")
+    /// As [`write`](Self::write), and gives the steps taken, up to any that failed.
+    pub(crate) fn explain(
+        &self,
+        scope: &dyn Scope,
+        limit: usize,
+        out: &mut String,
+    ) -> (Vec<Step>, Result<(), EvalError>) {
+        let trace = Trace::new(&self.source);
+        let mut context = Context::new(scope, limit);
+        context.trace = Some(&trace);
+        let result = self.write_in(&context, out);
+        (trace.into_steps(), result)
     }
 
-    /// Whether this is one Boolean expression with no text around it, as a route must be.
-    pub(crate) fn is_condition(&self) -> bool {
-        matches!(&self.parts[..], [Part::Embedded(Embedded(node))] if node.ty() == Type::Boolean)
+    /// Points at a `${` that never ends. That is no error, since NiFi takes it as text.
+    pub(crate) fn unclosed(&self) -> Option<SyntaxError> {
+        let span = template::expressions(&self.source).unclosed?;
+        let opener = if self.source[span.clone()].starts_with('$') { "'${'" } else { "quote" };
+        let message = format!("this {opener} is never closed, so the expression is taken as text");
+        Some(Mistake::new(span, message).within(&self.source))
+    }
+
+    /// Whether the result may depend on the order of evaluations, as that of `nextInt()` does.
+    pub(crate) fn is_sequential(&self) -> bool {
+        let counts = |call: &Call| matches!(call.function.name, "nextInt" | "evaluateELString");
+        self.embedded().any(|Embedded(node)| node.has_call(counts))
+    }
+
+    fn embedded(&self) -> impl Iterator<Item = &Embedded> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Text(_) => None,
+            Part::Embedded(embedded) => Some(embedded),
+        })
     }
 
     /// The result, if the template is only text.
@@ -117,9 +174,7 @@ impl Expression {
 
     /// False only if no evaluation can look `name` up.
     pub(crate) fn may_read(&self, name: &str) -> bool {
-        self.parts
-            .iter()
-            .any(|part| matches!(part, Part::Embedded(Embedded(node)) if node.may_read(name)))
+        self.embedded().any(|embedded| embedded.may_read(name))
     }
 
     pub(crate) fn parts(&self) -> &[Part] {

@@ -65,6 +65,22 @@ impl Node {
         subject_reads || chain.calls.iter().any(|call| call.may_read(wanted))
     }
 
+    /// Whether `test` holds for any call, however deep.
+    pub fn has_call(&self, test: fn(&Call) -> bool) -> bool {
+        let in_call = |call: &Call| {
+            test(call) || call.arguments.iter().any(|argument| argument.node.has_call(test))
+        };
+        match self {
+            Node::Literal(_) | Node::Parameter(..) => false,
+            Node::Concatenation(nodes) => nodes.iter().any(|node| node.has_call(test)),
+            Node::Chain(chain) => match &chain.subject {
+                Subject::Attribute { name, .. } if name.has_call(test) => true,
+                Subject::Call(call) if in_call(call) => true,
+                _ => chain.calls.iter().any(in_call),
+            },
+        }
+    }
+
     fn may_name(&self, wanted: &str) -> bool {
         self.as_literal()
             .is_none_or(|name| name.borrowed().into_text().is_some_and(|name| name == wanted))

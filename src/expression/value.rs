@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::error::{EvalError, quoted};
-use crate::java::number::{Number, trim};
+use crate::java::date::Instant;
+use crate::java::number::{Number, is_digits, trim};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Type {
@@ -34,6 +35,9 @@ pub(super) enum Value<'a> {
     Text(Cow<'a, str>),
     Boolean(bool),
     Number(Number),
+    /// Epoch milliseconds.
+    Date(i64),
+    Instant(Instant),
 }
 
 impl<'a> Value<'a> {
@@ -45,6 +49,8 @@ impl<'a> Value<'a> {
             Value::Boolean(_) => Type::Boolean,
             Value::Number(Number::Whole(_)) => Type::Whole,
             Value::Number(Number::Decimal(_)) => Type::Decimal,
+            Value::Date(_) => Type::Date,
+            Value::Instant(_) => Type::Instant,
         }
     }
 
@@ -68,6 +74,8 @@ impl<'a> Value<'a> {
             Value::Text(text) => out.write_str(text),
             Value::Boolean(boolean) => write!(out, "{boolean}"),
             Value::Number(number) => write!(out, "{number}"),
+            Value::Date(millis) => out.write_str(&Instant::from_millis(*millis).to_date_text()),
+            Value::Instant(instant) => write!(out, "{instant}"),
         };
     }
 
@@ -96,8 +104,40 @@ impl<'a> Value<'a> {
         match self {
             Value::Null | Value::Boolean(_) => Ok(None),
             Value::Number(number) => Ok(Some(*number)),
+            Value::Date(millis) => Ok(Some(Number::Whole(*millis))),
+            Value::Instant(instant) => {
+                Ok(Some(Number::Whole(instant.to_millis().map_err(EvalError::new)?)))
+            }
             Value::Text(text) => Number::parse(text)
                 .map_err(|_| EvalError::new(format_args!("{} does not fit 64 bits", quoted(text)))),
+        }
+    }
+
+    /// The point in time that a number stands for, as epoch milliseconds.
+    pub fn to_epoch_time(&self) -> Result<Option<Instant>, EvalError> {
+        Ok(self.to_number()?.map(|millis| Instant::from_millis(millis.to_whole())))
+    }
+
+    pub fn to_date(&self) -> Result<Option<Instant>, EvalError> {
+        self.to_time(Instant::parse_date_text, "a date; read it with toDate(pattern) first")
+    }
+
+    pub fn to_instant(&self) -> Result<Option<Instant>, EvalError> {
+        let wanted = "ISO 8601 with an offset; read it with toInstant(pattern, zone) first";
+        self.to_time(Instant::parse_standard, wanted)
+    }
+
+    fn to_time(
+        &self,
+        parse: fn(&str) -> Option<Instant>,
+        wanted: &str,
+    ) -> Result<Option<Instant>, EvalError> {
+        match self {
+            Value::Instant(instant) => Ok(Some(*instant)),
+            Value::Text(text) if !is_digits(trim(text), 10) => parse(trim(text))
+                .map(Some)
+                .ok_or_else(|| EvalError::new(format_args!("{} is not {wanted}", quoted(text)))),
+            _ => self.to_epoch_time(),
         }
     }
 }
@@ -123,6 +163,12 @@ impl From<bool> for Value<'_> {
 impl From<Number> for Value<'_> {
     fn from(number: Number) -> Self {
         Value::Number(number)
+    }
+}
+
+impl From<Instant> for Value<'_> {
+    fn from(instant: Instant) -> Self {
+        Value::Instant(instant)
     }
 }
 

@@ -128,15 +128,7 @@ fn hex_float(text: &str) -> Option<f64> {
             exponent += 4.0;
         }
     }
-    Some(scale_by_power_of_two(bits as f64, exponent as i64))
-}
-
-/// `Math.scalb`.
-pub fn scale_by_power_of_two(value: f64, exponent: i64) -> f64 {
-    // Three steps reach from the least double to the greatest with no step overflowing.
-    let exponent = exponent.clamp(-2200, 2200) as i32;
-    let step = exponent / 3;
-    value * 2f64.powi(exponent - 2 * step) * 2f64.powi(step) * 2f64.powi(step)
+    Some(libm::scalbn(bits as f64, exponent as i32))
 }
 
 #[cfg(test)]

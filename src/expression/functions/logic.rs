@@ -114,7 +114,10 @@ fn equals<'a>(subject: Value<'a>, args: Arguments<'a>) -> Outcome<'a> {
 }
 
 fn compared_form(value: Value<'_>) -> Option<Cow<'_, str>> {
-    value.into_text()
+    match value {
+        Value::Date(millis) => Value::from(millis).into_text(),
+        _ => value.into_text(),
+    }
 }
 
 fn equals_ignore_case<'a>(subject: Cow<'a, str>, args: Arguments<'a>) -> Outcome<'a> {

@@ -19,6 +19,7 @@ pub use amount::Amount;
 pub use calendar::Instant;
 pub use parse::Mode;
 pub use pattern::Pattern;
+pub use resolve::Parsed;
 pub use zone::Zone;
 
 /// Why a pattern, zone, amount or date was refused. It never quotes more than a letter of it.

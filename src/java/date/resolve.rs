@@ -43,6 +43,14 @@ impl Parsed {
         hours.into_iter().any(|field| self.has(field))
     }
 
+    /// False for an hour from 1 to 12 with nothing to say which half of the day it is in.
+    pub fn has_hour_of_day(&self) -> bool {
+        use Field::*;
+        let has_any = |fields: &[Field]| fields.iter().any(|field| self.has(*field));
+        has_any(&[Hour, ClockHour, MilliOfDay, NanoOfDay])
+            || (self.has_time() && has_any(&[AmPm, DayPeriod]))
+    }
+
     /// Whether the text has an offset or a zone of its own.
     pub fn has_zone(&self) -> bool {
         self.offset.is_some() || self.zone.is_some()

@@ -1,0 +1,48 @@
+//! An expression that decides something, as a route does.
+
+use std::str::FromStr;
+
+use super::error::{EvalError, Mistake, SyntaxError};
+use super::eval::Context;
+use super::tree::Node;
+use super::value::Type;
+use super::{Embedded, Expression, Part};
+use crate::flowfile::Scope;
+
+/// One Boolean expression with no text around it.
+pub(crate) struct Condition(Node);
+
+impl FromStr for Condition {
+    type Err = SyntaxError;
+
+    fn from_str(source: &str) -> Result<Condition, SyntaxError> {
+        let source = source.trim();
+        let expression = Expression::compile(source)?;
+        let found = match expression.parts() {
+            [Part::Embedded(Embedded(node))] if node.ty() == Type::Boolean => {
+                return Ok(Condition(node.clone()));
+            }
+            [Part::Embedded(Embedded(node))] => {
+                format!("{}; end it in a test such as :equals('true')", node.ty().described())
+            }
+            [] | [Part::Text(_)] => "only text; in a shell, ${...} needs single quotes".to_owned(),
+            _ => "more; join tests inside one ${...} with and() and or()".to_owned(),
+        };
+        Err(expression.unclosed().unwrap_or_else(|| {
+            let message = format!("expected one true-or-false expression, but found {found}");
+            Mistake::new(0..source.len(), message).within(source)
+        }))
+    }
+}
+
+impl Condition {
+    /// Null counts as false.
+    pub fn holds(&self, scope: &dyn Scope, limit: usize) -> Result<bool, EvalError> {
+        Ok(Context::new(scope, limit).evaluate(&self.0)?.to_boolean() == Some(true))
+    }
+
+    /// As [`Expression::may_read`].
+    pub fn may_read(&self, name: &str) -> bool {
+        self.0.may_read(name)
+    }
+}
