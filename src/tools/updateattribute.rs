@@ -1,1 +1,140 @@
-//! `updateattribute`.
+//! `updateattribute`: sets and deletes attributes by expressions.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use crate::expression::Expression;
+use crate::flowfile::check_settable;
+use crate::java::regex::Regex;
+use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
+
+const MANUAL: Manual = Manual {
+    name: "updateattribute",
+    summary: "Set and delete attributes by expressions",
+    description: "Sets each NAME to the result of its EXPR, and passes the FlowFile on as a frame \
+        with its content unchanged. Every expression sees the attributes as they came in, never \
+        the result of another; to build on a result, pipe into a second updateattribute.
+
+        uuid, the properties and the names that start with 'flowfile.' can be neither set nor \
+        deleted.",
+    examples: r#"
+# Rename a file on its way, and note its old name
+$ updateattribute 'filename=${filename:toUpper()}' 'was=${filename}' story.txt |
+    el-eval '${was} is now ${filename}'
+story.txt is now STORY.TXT
+
+# Drop attributes by name
+$ updateattribute -a tmp.a=1 -a tmp.b=2 --delete 'tmp\..*' story.txt |
+    el-eval '${allMatchingAttributes("tmp.*"):count()}'
+0
+"#,
+    reads: "Those that the expressions name.",
+    writes: "Each NAME. A result that is null is set as empty text.",
+    environment: &[],
+};
+
+#[derive(clap::Args)]
+#[command(override_usage = "updateattribute [OPTIONS] NAME=EXPR... [FILE]...")]
+struct Args {
+    /// Attributes to set, then files or saved streams [default: standard input]
+    ///
+    /// A file with '=' in its name needs ./ or / before it.
+    #[arg(value_name = "NAME=EXPR", required_unless_present = "delete")]
+    words: Vec<OsString>,
+
+    /// Delete the incoming attributes whose whole name matches; may be repeated
+    ///
+    /// REGEX may hold expressions. Deleting beats setting the same name.
+    #[arg(long, value_name = "REGEX")]
+    delete: Vec<String>,
+}
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, UpdateAttribute::new)
+}
+
+struct UpdateAttribute {
+    updates: Vec<(String, Expression)>,
+    deletions: Vec<Deletion>,
+    limit: usize,
+    value: String,
+}
+
+struct Deletion {
+    pattern: Expression,
+    /// The regex that the pattern gave last.
+    regex: Regex,
+}
+
+impl Deletion {
+    fn new(source: &str) -> anyhow::Result<Deletion> {
+        let pattern = Expression::compile(source)?;
+        Ok(Deletion { regex: Regex::new(pattern.as_constant().unwrap_or_default())?, pattern })
+    }
+
+    fn apply(&mut self, item: &Item, limit: usize, out: &mut Output) -> anyhow::Result<()> {
+        let mut source = String::new();
+        self.pattern.write(item, limit, &mut source)?;
+        if source != self.regex.as_str() {
+            self.regex = Regex::new(&source)?;
+        }
+        for (name, _) in item.attributes().visible() {
+            if name != "uuid" && self.regex.is_whole_match(name)? {
+                out.remove(name);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The name and the expression in `word`, unless it is a file.
+fn assignment(word: &OsString) -> Option<(&str, &str)> {
+    let is_path = |word: &&str| ["/", "./", "../"].iter().any(|start| word.starts_with(start));
+    word.to_str().filter(|word| !is_path(word))?.split_once('=')
+}
+
+impl UpdateAttribute {
+    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        let (mut updates, mut files) = (Vec::new(), Vec::new());
+        for word in &args.words {
+            let Some((name, source)) = assignment(word) else {
+                files.push(PathBuf::from(word));
+                continue;
+            };
+            ensure!(
+                files.is_empty(),
+                "{name}=... comes after a file; assignments go first, and a file with '=' in its \
+                 name needs ./ before it"
+            );
+            check_settable(name)?;
+            let expression = Expression::compile(source).with_context(|| name.to_owned())?;
+            updates.push((name.to_owned(), expression));
+        }
+        ensure!(!updates.is_empty() || !args.delete.is_empty(), "expected NAME=EXPR or --delete");
+        let deletions = args.delete.iter().map(|source| Deletion::new(source));
+        let deletions = deletions.collect::<anyhow::Result<Vec<_>>>().context("--delete")?;
+        let plan = Plan { framing: Framing::AlwaysFramed, ..Plan::reading(files) };
+        // A frame needs the size and the uuid anyway.
+        let plan = plan.for_expressions(|_| true);
+        let limit = common.max_buffer;
+        Ok((UpdateAttribute { updates, deletions, limit, value: String::new() }, plan))
+    }
+}
+
+impl Tool for UpdateAttribute {
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        for (name, expression) in &self.updates {
+            self.value.clear();
+            let evaluated = expression.write(item, self.limit, &mut self.value);
+            evaluated.map_err(|error| Error::Failed(format!("{name}: {error}")))?;
+            out.set(name, &self.value)?;
+        }
+        for deletion in &mut self.deletions {
+            deletion.apply(item, self.limit, out).context("--delete").map_err(Error::failed)?;
+        }
+        Ok(Outcome::Passed)
+    }
+}

@@ -1,0 +1,192 @@
+//! `el-eval`: evaluates, checks and explains an expression.
+
+mod explain;
+pub mod reference;
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use crate::expression::Expression;
+use crate::flowfile::{PROPERTIES, Scope, check_settable};
+use crate::stage::{
+    self, Batching, Common, Error, Framing, Input, Item, Manual, Outcome, Output, Plan,
+};
+
+const MANUAL: Manual = Manual {
+    name: "el-eval",
+    summary: "Evaluate, check and explain NiFi Expression Language",
+    description: "Prints the result of EXPR for each FlowFile, a line each. With -n, or when \
+        standard input is a terminal or /dev/null, it evaluates once on a new empty FlowFile.
+
+        Here alone, -a can also stand in for uuid and for the properties fileSize, entryDate, \
+        lineageStartDate, lastQueueDate, queueDateIndex and flowFileId.
+
+        Put EXPR in single quotes, so that the shell leaves its ${...} alone, and use double \
+        quotes inside it.",
+    examples: r#"
+# Try an expression without any input
+$ el-eval -n -a fileSize=5000 '${fileSize:toNumber():divide(1024)}'
+4
+
+# A line for each file, or for each FlowFile of a stream
+$ el-eval '${filename}: ${fileSize} bytes' story.txt
+story.txt: 24 bytes
+
+# See what each call makes of the value
+$ el-eval --explain '${filename:substringBefore("."):length():gt(3)}' story.txt
+filename              String   'story.txt'
+substringBefore(".")  String   'story'
+length()              Whole    5
+gt(3)                 Boolean  true
+= true
+
+# Look a function up
+$ el-eval --functions toLower
+toLower() -> String
+  The subject in lower case.
+  ${filename:toLower()} with filename=People.CSV gives people.csv
+"#,
+    reads: "Those that EXPR names.",
+    writes: "None. With -F each line becomes the content of its FlowFile.",
+    environment: &[
+        ("TZ", "The zone of dates, where a function is given none."),
+        ("Any other", "Read by ${NAME} if no attribute has that name, and by #{NAME}."),
+    ],
+};
+
+#[derive(clap::Args)]
+struct Args {
+    /// Text with ${...} expressions in it
+    #[arg(value_name = "EXPR", required_unless_present = "functions")]
+    expression: Option<String>,
+
+    /// Files or saved streams [default: standard input]
+    #[arg(value_name = "FILE", conflicts_with_all = ["no_input", "check", "functions"])]
+    files: Vec<PathBuf>,
+
+    /// Evaluate once, on a new empty FlowFile
+    #[arg(short, long)]
+    no_input: bool,
+
+    /// Only validate EXPR, and warn of a ${ that is never closed
+    #[arg(long, conflicts_with_all = ["explain", "functions"])]
+    check: bool,
+
+    /// Show the type and value after each call
+    #[arg(long, conflicts_with_all = ["functions", "framed"])]
+    explain: bool,
+
+    /// List the functions, or describe those with EXPR in their name
+    #[arg(long, conflicts_with = "framed")]
+    functions: bool,
+}
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, ElEval::new)
+}
+
+struct ElEval {
+    expression: Expression,
+    explains: bool,
+    warns: bool,
+    /// What `--functions` prints.
+    listing: String,
+    stand_ins: Vec<(String, String)>,
+    limit: usize,
+    line: String,
+}
+
+impl ElEval {
+    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        let text = args.expression.as_deref();
+        let (listing, source) =
+            if args.functions { (reference::listing(text)?, None) } else { (String::new(), text) };
+        let expression = Expression::compile(source.unwrap_or_default())?;
+        let (stand_ins, attributes): (Vec<_>, Vec<_>) = (common.attr.iter().cloned())
+            .partition(|(name, _)| name == "uuid" || PROPERTIES.contains(&name.as_str()));
+        attributes.iter().try_for_each(|(name, _)| check_settable(name)).context("--attr")?;
+        let input = if args.check || args.functions {
+            Input::None
+        } else if args.no_input || (args.files.is_empty() && stdin_has_no_data()) {
+            Input::Blank
+        } else {
+            Input::Files(args.files)
+        };
+        let plan =
+            Plan { input, framing: Framing::Plain, allows_stand_ins: true, ..Plan::default() }
+                .for_expressions(|name| expression.may_read(name));
+        let tool = ElEval {
+            expression,
+            explains: args.explain,
+            warns: args.check || args.explain,
+            listing,
+            stand_ins,
+            limit: common.max_buffer,
+            line: String::new(),
+        };
+        Ok((tool, plan))
+    }
+
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        let scope = WithStandIns { item, stand_ins: &self.stand_ins };
+        self.line.clear();
+        if self.explains {
+            let (steps, result) = self.expression.explain(&scope, self.limit, &mut self.line);
+            out.write(explain::table(&steps).as_bytes())?;
+            // Sent now, or a failure would take back the steps that led to it.
+            out.flush()?;
+            result.map_err(Error::failed)?;
+            self.line = format!("= {}", stage::printable(&self.line));
+        } else {
+            self.expression.write(&scope, self.limit, &mut self.line).map_err(Error::failed)?;
+        }
+        out.write(self.line.as_bytes())?;
+        out.write(b"\n")?;
+        Ok(Outcome::Rewritten)
+    }
+}
+
+impl Batching for ElEval {
+    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
+        let result = self.process(item, out);
+        out.conclude(item, result)
+    }
+
+    fn finish(&mut self, out: &mut Output) -> anyhow::Result<()> {
+        if let Some(unclosed) = self.warns.then(|| self.expression.unclosed()).flatten() {
+            out.tell(&format!("warning: {unclosed}"));
+        }
+        Ok(out.write(self.listing.as_bytes())?)
+    }
+}
+
+fn stdin_has_no_data() -> bool {
+    use rustix::fs::{FileType, Stat, fstat, stat};
+    let device = |file: Stat| {
+        (FileType::from_raw_mode(file.st_mode) == FileType::CharacterDevice).then_some(file.st_rdev)
+    };
+    let stdin = fstat(io::stdin()).ok().and_then(device);
+    stdin.is_some()
+        && (io::stdin().is_terminal() || stdin == stat("/dev/null").ok().and_then(device))
+}
+
+/// A FlowFile with the values that `-a` gave for what cannot be set.
+struct WithStandIns<'a> {
+    item: &'a Item,
+    stand_ins: &'a [(String, String)],
+}
+
+impl Scope for WithStandIns<'_> {
+    fn get(&self, name: &str) -> Option<Cow<'_, str>> {
+        let given = self.stand_ins.iter().rfind(|(other, _)| other == name);
+        given.map(|(_, value)| value.into()).or_else(|| self.item.get(name))
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.item.names()
+    }
+}
