@@ -22,7 +22,7 @@ pub enum Error {
     Title {
         line: u64,
         header_line: u64,
-        is_one_cell: bool,
+        may_be_one_column: bool,
     },
     MisquotedHeader {
         line: u64,
@@ -81,14 +81,14 @@ impl fmt::Display for Error {
                     "line {line}: the separator is ambiguous: it could be {choices}; choose with -d/--delimiter"
                 )
             }
-            Self::Title { line, header_line, is_one_cell } => {
+            Self::Title { line, header_line, may_be_one_column } => {
                 write!(
                     f,
                     "line {line} looks like a title or a note, above a header on line {header_line}; \
                      pass over it with --skip-rows {}",
                     header_line - 1
                 )?;
-                if *is_one_cell {
+                if *may_be_one_column {
                     f.write_str(" (if the file has just one column, give a --delimiter that it does not contain)")
                 } else {
                     write!(

@@ -1,7 +1,9 @@
 //! Finds the bytes that matter to a row scanner, 64 at a time.
 //!
 //! Cells are too short for a `memchr` call each to pay off. Instead a stretch of text becomes
-//! a bit mask, in a loop that the compiler turns into vector instructions.
+//! a bit mask, by vector instructions.
+
+use wide::u8x16;
 
 use super::dialect::Dialect;
 
@@ -40,26 +42,18 @@ impl<'a> Marks<'a> {
         position
     }
 
-    #[inline(never)]
     fn mask_of(&self, text: &[u8]) -> u64 {
-        let mut flags = [0; STRIDE];
-        match text.first_chunk::<STRIDE>() {
-            Some(stretch) => self.flag(stretch, &mut flags),
-            None => self.flag(text, &mut flags),
-        }
-        // The product gathers the lowest bit of each of eight bytes in its top byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        let (words, _) = flags.as_chunks::<8>();
-        words
-            .iter()
-            .rfold(0, |mask, &word| mask << 8 | u64::from_le_bytes(word).wrapping_mul(GATHER) >> 56)
-    }
-
-    #[inline(always)]
-    fn flag(&self, text: &[u8], flags: &mut [u8; STRIDE]) {
-        for (flag, &byte) in flags.iter_mut().zip(text) {
-            let is_csv = (byte == self.separator) | (byte == self.quote);
-            *flag = u8::from(is_csv | (byte < b' ') | (byte == b'"') | (byte == b'\\'));
-        }
+        let Some(stretch) = text.first_chunk::<STRIDE>() else {
+            let mut padded = [0; STRIDE];
+            padded[..text.len()].copy_from_slice(text);
+            return self.mask_of(&padded) & ((1 << text.len()) - 1);
+        };
+        stretch.as_chunks::<16>().0.iter().rfold(0, |mask, &lanes| {
+            let lanes = u8x16::new(lanes);
+            let is = |byte| lanes.simd_eq(u8x16::splat(byte));
+            let is_control = lanes.min(u8x16::splat(b' ' - 1)).simd_eq(lanes);
+            let marked = is(self.separator) | is(self.quote) | is(b'"') | is(b'\\') | is_control;
+            mask << 16 | u64::from(marked.to_bitmask())
+        })
     }
 }

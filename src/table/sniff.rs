@@ -65,6 +65,7 @@ pub fn separator(
         prefer(&mut candidates, |candidate| !candidate.is_punctuation);
     }
     prefer(&mut candidates, |candidate| !candidate.is_decimal_mark);
+    prefer(&mut candidates, |candidate| !candidate.is_spaced);
     if candidates.len() > 1 && has_rows {
         let separators = candidates.iter().map(|candidate| candidate.separator).collect();
         return Err(Halt::Broken(Error::AmbiguousSeparator {

@@ -87,76 +87,97 @@ struct Shape {
 
 impl Search {
     fn check(self, window: Sample) -> Result<(), Error> {
+        if is_regular(window, self.dialect) { Ok(()) } else { self.check_closely(window) }
+    }
+
+    fn check_closely(self, window: Sample) -> Result<(), Error> {
         let own = shapes(window, self.dialect);
-        let mut found = self.find_header(&own).map(|header| header.line);
-        if found.is_none() && self.is_separator_guessed {
-            let is_one_cell = |line| own.iter().any(|row| row.line == line && row.kinds.len() == 1);
-            found = COMMON_SEPARATORS
-                .into_iter()
-                .filter(|&other| {
-                    other != self.dialect.separator && Some(other) != self.dialect.quote
-                })
-                .filter(|&other| window.text.contains(char::from(other)))
-                .find_map(|other| {
-                    let rows = shapes(window, Dialect::new(other, self.dialect.quote));
-                    self.find_header(&rows)
-                        .map(|header| header.line)
-                        .filter(|&line| is_one_cell(line))
-                });
-        }
-        match (own.first(), found) {
-            (Some(first), Some(header_line)) => Err(Error::Title {
-                line: first.line,
+        let Some(first) = own.first() else { return Ok(()) };
+        let line = first.line;
+        let found = self.find_header(&own).map(|at| own[at].line);
+        if let Some(header_line) = found.or_else(|| self.find_foreign_header(window, &own)) {
+            return Err(Error::Title {
+                line,
                 header_line,
-                is_one_cell: first.kinds.len() == 1,
-            }),
-            _ => Ok(()),
+                may_be_one_column: first.kinds.len() == 1,
+            });
+        }
+        match self.find_lone_header(&own) {
+            Some(header_line) => Err(Error::Title { line, header_line, may_be_one_column: false }),
+            None => Ok(()),
         }
     }
 
-    fn find_header(self, rows: &[Shape]) -> Option<&Shape> {
-        let index =
-            (1..rows.len()).find(|&at| self.is_header(&rows[..at], &rows[at], &rows[at + 1..]))?;
-        Some(&rows[index])
+    fn find_header(self, rows: &[Shape]) -> Option<usize> {
+        (1..rows.len()).find(|&at| self.is_header(&rows[..at], &rows[at], &rows[at + 1..]))
+    }
+
+    /// The line of a header that has another separator than the title led us to.
+    fn find_foreign_header(self, window: Sample, own: &[Shape]) -> Option<u64> {
+        let Dialect { separator, quote, .. } = self.dialect;
+        let is_one_cell = |line| own.iter().any(|row| row.line == line && row.kinds.len() == 1);
+        let others = COMMON_SEPARATORS.into_iter().filter(|&other| {
+            self.is_separator_guessed && other != separator && Some(other) != quote
+        });
+        others.map(|other| shapes(window, Dialect::new(other, quote))).find_map(|rows| {
+            // One row with a semicolon in it is just text.
+            let at = self.find_header(&rows).filter(|at| at + 1 < rows.len())?;
+            Some(rows[at].line).filter(|&line| is_one_cell(line))
+        })
+    }
+
+    /// The line of the header of a single column, where only wording and blank rows can tell.
+    fn find_lone_header(self, rows: &[Shape]) -> Option<u64> {
+        if self.is_header_placed || !rows[0].has_space || rows.iter().any(|row| row.filled > 1) {
+            return None;
+        }
+        let notes = rows.iter().take_while(|row| row.is_note).count();
+        let (header, below @ [_, ..]) = rows[notes.max(1)..].split_first()? else { return None };
+        let is_set_apart =
+            header.follows_blank && !header.has_space && !below.iter().any(|row| row.follows_blank);
+        (header.could_be_names && (notes > 0 || is_set_apart)).then_some(header.line)
     }
 
     fn is_header(self, above: &[Shape], row: &Shape, below: &[Shape]) -> bool {
         let first = &above[0];
         let width = row.kinds.len();
-        if row.filled < 2 || row.kinds[0] == Kind::Figure {
+        if row.filled < 2 {
             return false;
         }
         let is_fuller = above.iter().all(|note| note.filled < row.filled);
+        let overflows = !self.is_ragged && first.kinds.len() < row.filled;
+        let overflows_one_cell = overflows && is_fuller && first.kinds.len() == 1;
+        if row.kinds[0] == Kind::Figure {
+            // Years can head columns, but `1,5` is more likely a decimal.
+            let all_fit = below.len() > 1 && below.iter().all(|data| data.kinds.len() == width);
+            return overflows_one_cell && width > 2 && all_fit;
+        }
         if below.is_empty() {
             let stands_out = above.len() == 1 || row.follows_blank;
-            return first.kinds.len() == 1
-                && is_fuller
-                && row.could_be_names
-                && stands_out
-                && !self.is_ragged;
+            return overflows_one_cell && row.could_be_names && stands_out;
         }
-        let overflows = !self.is_ragged && first.kinds.len() < row.filled;
-        if !(row.could_be_names || overflows && first.kinds.len() == 1)
-            || self.is_header_placed && !overflows
-        {
+        if !(row.could_be_names || overflows_one_cell) || self.is_header_placed && !overflows {
             return false;
         }
         let least = if is_fuller { first.filled + 1 } else { 2 };
         let fitting =
             below.iter().filter(|data| data.kinds.len() >= least && data.filled <= width).count();
-        if fitting * 2 <= below.len() {
+        if fitting * 2 <= below.len() || below.iter().all(|data| data.filled < least) {
             return false;
         }
 
-        let heads_figures = (0..width).any(|column| {
+        let heads_figures_in = |column| {
             let is = |shape: &Shape, kind| shape.kinds.get(column) == Some(&kind);
             is(row, Kind::Word)
                 && below.iter().any(|data| is(data, Kind::Figure))
                 && !below.iter().any(|data| is(data, Kind::Word))
-        });
+        };
+        let heads_figures = (0..width).any(heads_figures_in);
         if !is_fuller {
-            let is_set_apart = above.len() == 1 && (row.follows_blank || first.kinds.len() > width);
-            return heads_figures && (is_set_apart || above.iter().all(|note| note.is_note));
+            let is_dated = first.kinds.contains(&Kind::Figure) && heads_figures_in(0);
+            let is_set_apart = row.follows_blank || first.kinds.len() > width || is_dated;
+            let are_notes = above.iter().all(|note| note.is_note);
+            return heads_figures && (above.len() == 1 && is_set_apart || are_notes);
         }
         // Data frames are saved with an unnamed index column, which is no sign of a title.
         if first.kinds[0] == Kind::Empty && first.filled + 1 == width {
@@ -168,6 +189,19 @@ impl Search {
             overflows && above.len() == 1 && below.len() > 1 && fitting == below.len();
         heads_figures || row.follows_blank || first.is_note || is_lone_title || nothing_fits
     }
+}
+
+/// A full row of names over rows of its width: the usual file, which needs no closer look.
+fn is_regular(window: Sample, dialect: Dialect) -> bool {
+    let mut rows = window.rows(dialect);
+    let Ok(Some(first)) = rows.next_row() else { return false };
+    let (width, first) = (first.cells.len(), Shape::of(&first, false));
+    while let Ok(Some(row)) = rows.next_row() {
+        if row.cells.len() != width || row.is_blank() {
+            return false;
+        }
+    }
+    width > 1 && first.filled == width && first.could_be_names && !first.is_note
 }
 
 /// The filled rows, as far as they can be read.
@@ -226,5 +260,37 @@ impl Kind {
         } else {
             Self::Word
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closer_look_finds_no_title_in_a_regular_table() {
+        let cells = ["a", "b", "c d", "e;f", "# g", "h: i", "1", "2", ""];
+        let dialect = Dialect::new(b',', Some(b'"'));
+        let mut regular = 0;
+        for seed in 0..5000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut text = String::new();
+            for _ in 0..rng.usize(1..6) {
+                let width = [2, 2, 2, 2, 2, 1, 3][rng.usize(..7)];
+                let row: Vec<_> = (0..width).map(|_| cells[rng.usize(..cells.len())]).collect();
+                text += &(row.join(",") + "\n");
+            }
+            let window = Sample { text: &text, is_whole: true, first_line: 1 };
+            let (is_ragged, is_header_placed) = (rng.bool(), rng.bool());
+            let search =
+                Search { dialect, is_separator_guessed: true, is_ragged, is_header_placed };
+            assert_eq!(
+                search.check(window).is_ok(),
+                search.check_closely(window).is_ok(),
+                "{text}"
+            );
+            regular += usize::from(is_regular(window, dialect));
+        }
+        assert!(regular > 300, "only {regular} tables were regular");
     }
 }

@@ -50,6 +50,8 @@ fn punctuation_in_cells_is_not_taken_for_the_separator() {
         ("name\n\"Hill, Dara\"\n\"Li, Bo\"\n", "[{'name':'Hill, Dara'},{'name':'Li, Bo'}]"),
         ("note\nsoon; maybe\nnever\n", "[{'note':'soon; maybe'},{'note':'never'}]"),
         ("full name\nAda King\n", "[{'full name':'Ada King'}]"),
+        ("note\nsoon; maybe\n", "[{'note':'soon; maybe'}]"),
+        ("last, first;city\nLi, Bo;Graz\n", "[{'last, first':'Li, Bo','city':'Graz'}]"),
         ("a,b;c", "[]"),
     ] {
         assert_eq!(array(&[], csv), expected, "{csv:?}");
@@ -106,11 +108,28 @@ fn a_title_is_refused_with_the_number_of_rows_to_skip() {
 }
 
 #[test]
+fn a_title_is_noticed_over_one_column_or_years_or_with_the_table_s_width() {
+    for (csv, lines) in [
+        ("Mailing list\n\nemail\na@example.org\n", 2),
+        ("# Source: CRM\nemail\na@example.org\n", 1),
+        ("Sales\n2022;2023;2024\n1;2;3\n4;5;6\n", 1),
+        ("Sales report,2024\nid,name\n1,Ada\n", 1),
+    ] {
+        convert(&[], csv).ends(1, &format!("--skip-rows {lines}"));
+        convert(&["--skip-rows", &lines.to_string()], csv).ok();
+        convert(&["--skip-rows", "0", "--ragged"], csv).ok();
+    }
+}
+
+#[test]
 fn unusual_headers_are_not_taken_for_titles() {
     for (csv, records) in [
         (",a,b\n0,x,y\n1,z,w\n", 2),
         ("country,2023,2024\nNorway,1,2\nGhana,3,4\n", 2),
         ("name,city\n\nAda,Graz\nOmar,Lima\n", 2),
+        ("name,age,\nAda,30,\nBo,unknown,see note\nCy,31,\n", 3),
+        ("full name\n\nAda King\nBo Li\n", 2),
+        ("# of items\n1\n2\n", 2),
         ("#id,name\nx,Ada\ny,Omar\n", 2),
         ("name,age\nAda,unknown\nOmar,30\nLi,31\n", 3),
         ("first name,last name,,\nAda,King,,\nOmar,Aziz,,\n", 2),

@@ -54,8 +54,8 @@ fn a_kept_row_is_replayed_with_the_same_flags() {
 #[test]
 fn a_kept_row_remembers_a_separator_that_other_rows_settled() {
     let sandbox = Sandbox::new();
-    sandbox.write("in.csv", "n;a,b\n1;2\nx;3,5\n");
-    sandbox.sh("csv2json --type n=int --failure errors in.csv").ends(1, "line 3");
+    sandbox.write("in.csv", "\nn;a,b\n1;2\nx;3,5\n");
+    sandbox.sh("csv2json --type n=int --failure errors in.csv").ends(1, "line 4");
     let replay = sandbox.sh("csv2json -P errors/csv2json/*.ff");
     assert_eq!(replay.ok(), "[{\"n\":\"x\",\"a,b\":\"3,5\"}]\n");
 }
