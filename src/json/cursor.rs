@@ -4,9 +4,9 @@ use std::io::{BufRead, ErrorKind};
 
 use super::error::{Error, Invalid, Place, unexpected};
 use super::quick::{self, Found};
-use super::scan::{Scanner, Slack, closer_of, too_deep};
+use super::scan::{Scanner, Slack, closer_of, starts_value, too_deep};
 use super::tidy::Style;
-use super::{MAX_DEPTH, is_space};
+use super::{Kind, MAX_DEPTH, is_space};
 
 pub struct Cursor<R> {
     input: R,
@@ -28,7 +28,12 @@ pub struct Container {
 impl<R: BufRead> Cursor<R> {
     /// `limit` bounds each value that is taken whole.
     pub fn new(input: R, limit: usize) -> Self {
-        Cursor { input, lent: 0, place: Place::START, depth: 0, limit, held: Vec::new() }
+        Self::resuming(input, limit, Place::START)
+    }
+
+    /// For a copy of the text that lies at `place` in other input.
+    pub fn resuming(input: R, limit: usize, place: Place) -> Self {
+        Cursor { input, lent: 0, place, depth: 0, limit, held: Vec::new() }
     }
 
     pub fn input(&self) -> &R {
@@ -75,6 +80,19 @@ impl<R: BufRead> Cursor<R> {
         }
     }
 
+    /// Passes white space, and tells what kind of value starts after it unless the input ends.
+    #[inline]
+    pub fn peek_value(&mut self) -> Result<Option<Kind>, Error> {
+        match self.peek()? {
+            Some(byte) if !starts_value(byte) => Err(self.unexpected("a value", Some(byte))),
+            first => Ok(first.map(Kind::of)),
+        }
+    }
+
+    fn unexpected(&self, expected: &str, found: Option<u8>) -> Error {
+        self.place.invalid(unexpected(expected, found)).into()
+    }
+
     /// Passes the punctuation that `peek` has shown.
     #[inline]
     fn pass_punctuation(&mut self) {
@@ -108,11 +126,46 @@ impl<R: BufRead> Cursor<R> {
         Ok(true)
     }
 
+    /// Enters the array that has been peeked at. `pass` gets the index of each element, and must
+    /// pass it.
+    #[inline]
+    pub fn each_element(
+        &mut self,
+        mut pass: impl FnMut(&mut Self, i64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (mut array, mut index) = (self.enter(b'[')?, 0);
+        while self.has_next(&mut array)? {
+            pass(self, index)?;
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// Enters the object that has been peeked at. `pass` learns whether each member has the `name`,
+    /// given as canonical JSON, and must pass its value. Without a name, all have it.
+    pub fn each_member(
+        &mut self,
+        name: Option<&str>,
+        mut pass: impl FnMut(&mut Self, bool) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut object = self.enter(b'{')?;
+        while self.has_next(&mut object)? {
+            let found = match self.peek()? {
+                Some(b'"') => self.take(Style::Canonical)?,
+                other => return Err(self.unexpected("a name in double quotes", other)),
+            };
+            let is_wanted = name.is_none_or(|name| name.as_bytes() == found);
+            self.expect(b':', "':'")?;
+            pass(self, is_wanted)?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn expect(&mut self, wanted: u8, described: &str) -> Result<(), Error> {
         match self.peek()? {
             Some(byte) if byte == wanted => self.pass_punctuation(),
-            other => return Err(self.place.invalid(unexpected(described, other)).into()),
+            other => return Err(self.unexpected(described, other)),
         }
         Ok(())
     }
@@ -134,6 +187,25 @@ impl<R: BufRead> Cursor<R> {
         Ok(&self.held)
     }
 
+    /// As [`take`](Self::take), without a second copy of a large value.
+    pub fn take_owned(&mut self, style: Style) -> Result<Vec<u8>, Error> {
+        self.held.clear();
+        self.take(style)?;
+        if !self.held.is_empty() {
+            return Ok(std::mem::take(&mut self.held));
+        }
+        Ok(self.input.fill_buf()?[..self.lent].to_vec())
+    }
+
+    /// Validates the next value, of any size.
+    pub fn skip(&mut self) -> Result<(), Error> {
+        self.peek()?;
+        match self.scan_buffer()? {
+            Some(found) => self.pass_found(found),
+            None => self.scan(|_| Ok(())).map(drop),
+        }
+    }
+
     /// Finds the next value if it is valid, within the limit and wholly in the buffer.
     #[inline]
     pub fn scan_buffer(&mut self) -> Result<Option<Found>, Error> {
@@ -143,14 +215,19 @@ impl<R: BufRead> Cursor<R> {
     }
 
     #[inline]
-    pub fn take_found(&mut self, found: Found, style: Style) -> Result<&[u8], Error> {
-        let value = &self.input.fill_buf()?[..found.length];
-        self.lent = found.length;
+    fn pass_found(&mut self, found: Found) -> Result<(), Error> {
         if found.slack.spaces || found.beyond_ascii {
-            self.place.advance(value);
-        } else {
-            self.place.column += found.length as u64;
+            return self.advance(found.length).map(drop);
         }
+        self.lent = found.length;
+        self.place.column += found.length as u64;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn take_found(&mut self, found: Found, style: Style) -> Result<&[u8], Error> {
+        self.pass_found(found)?;
+        let value = &self.input.fill_buf()?[..found.length];
         if !style.changes(found.slack) {
             return Ok(value);
         }

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::BufRead;
 use std::ops::Range;
 
-use super::error::{Invalid, Place};
+use super::cursor::Cursor;
+use super::encoding::Utf8;
+use super::error::{Error, Invalid, Place};
 use super::string::{end_of_string, unquote};
 use super::tidy::{Style, restyle};
 
@@ -75,6 +78,21 @@ impl<'a> Document<'a> {
     /// Validates one value, and borrows it unless it has spaces or needless escapes.
     pub fn parse(json: &'a [u8]) -> Result<Self, Invalid> {
         Self::index(restyle(json, Style::Canonical)?)
+    }
+
+    /// Reads a stream that is one value of up to `limit` bytes, with or without a byte order mark.
+    pub fn read(input: impl BufRead, limit: usize) -> Result<Self, Error> {
+        let mut cursor = Cursor::new(Utf8::open(input)?, limit);
+        let json = cursor.take_owned(Style::Canonical)?;
+        if cursor.peek_value()?.is_some() {
+            let cause = "a second value starts here; for NDJSON, put splittext first";
+            return Err(cursor.place().invalid(cause).into());
+        }
+        Ok(Self::index(json.into())?)
+    }
+
+    pub(super) fn of_canonical(json: &'a str) -> Result<Self, Invalid> {
+        Self::index(json.as_bytes().into())
     }
 
     /// Takes a value that has been validated and is in the canonical style.
@@ -186,6 +204,18 @@ impl<'d> Node<'d> {
     pub fn members(self) -> impl Iterator<Item = (Node<'d>, Node<'d>)> {
         let mut parts = self.parts_if(Kind::Object);
         std::iter::from_fn(move || parts.next().zip(parts.next()))
+    }
+
+    /// The elements of an array, or the values of an object.
+    pub(super) fn children(self) -> impl Iterator<Item = Node<'d>> {
+        self.elements().chain(self.members().map(|(_, value)| value))
+    }
+
+    /// Its name, if it is the value of a member.
+    pub(super) fn name(self) -> Option<Node<'d>> {
+        self.text[..self.range().start]
+            .ends_with(':')
+            .then(|| Node { index: self.index - 1, ..self })
     }
 
     /// Where it lies in the text of its document.

@@ -7,6 +7,7 @@ mod cursor;
 mod document;
 mod encoding;
 mod error;
+mod path;
 mod quick;
 mod records;
 mod scan;
@@ -18,6 +19,7 @@ mod value;
 
 pub use document::{Document, Kind, Node, bare};
 pub use error::{Error, Invalid};
+pub use path::{Edit, Miss, Path, PathError, Splitter};
 pub use records::{BadLine, Record, Records, Shape};
 pub use string::write_string;
 pub use tidy::compact;

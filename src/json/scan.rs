@@ -211,6 +211,10 @@ pub fn too_deep() -> String {
     "arrays and objects nest deeper than the limit of 1,000 levels".to_owned()
 }
 
+pub fn starts_value(byte: u8) -> bool {
+    matches!(byte, b'[' | b'{') || start_scalar(byte).is_some()
+}
+
 fn start_scalar(byte: u8) -> Option<State> {
     Some(match byte {
         b'"' => State::String,

@@ -18,6 +18,12 @@ pub fn write_string(text: &str, out: &mut Vec<u8>) {
     out.push(b'"');
 }
 
+pub fn quote(text: &str) -> String {
+    let mut json = Vec::with_capacity(text.len() + 2);
+    write_string(text, &mut json);
+    String::from_utf8(json).expect("escapes are ASCII")
+}
+
 /// The shortest spelling of a character in a string, as NiFi writes it.
 pub fn spell(character: char, buffer: &mut [u8; 6]) -> &[u8] {
     match character {
@@ -54,12 +60,13 @@ pub fn unquote(quoted: &str) -> Cow<'_, str> {
     (text + rest).into()
 }
 
-/// The character of the valid escape that starts `bytes`, and its length. Half a surrogate pair is
-/// no character.
+/// The character of the escape that starts `bytes`, and its length. There is none for half a
+/// surrogate pair, or for `\u` without its digits.
 pub fn read_escape(bytes: &[u8]) -> (Option<char>, usize) {
     let unit_at = |at: usize| {
         let digits = bytes.get(at..at + 6)?.strip_prefix(br"\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+        let add = |unit, digit: &u8| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16);
+        digits.iter().try_fold(0, add)
     };
     let character = match bytes[1] {
         b'u' => {
