@@ -76,15 +76,16 @@ fn write_double(value: f64, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("NaN")
     } else if value.is_infinite() {
         f.write_str(if value > 0.0 { "Infinity" } else { "-Infinity" })
-    } else if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
-        let fraction = if value.fract() == 0.0 { ".0" } else { "" };
-        write!(f, "{value}{fraction}")
     } else {
-        match format!("{value:E}") {
-            shortest if shortest.contains('.') => f.write_str(&shortest),
-            // Java picks the nearest two digits where one would do: 4.9E-324, not 5.0E-324.
-            _ => write!(f, "{value:.1E}"),
-        }
+        // Of the shortest texts, Java takes the nearest with a fraction digit, and in a tie the
+        // even one, as Rust does only when given a precision.
+        let is_plain = value == 0.0 || (1e-3..1e7).contains(&value.abs());
+        let shortest = if is_plain { format!("{value}") } else { format!("{value:E}") };
+        let fraction = shortest.split(['.', 'E']).nth(1).filter(|_| shortest.contains('.'));
+        let digits = fraction.map_or(1, str::len);
+        let nearest =
+            if is_plain { format!("{value:.digits$}") } else { format!("{value:.digits$E}") };
+        f.write_str(if nearest.parse() == Ok(value) { &nearest } else { &shortest })
     }
 }
 
@@ -144,6 +145,7 @@ mod tests {
             ("1.0e7", "1.0E7"),
             ("0.001", "0.001"),
             ("2.0e23", "2.0E23"),
+            ("0x1.6ee833106e0d2p49", "8.068370897869062E14"),
             ("0x.8p-1073", "4.9E-324"),
             ("-0x1.fffffffffffff00001p1023", "-1.7976931348623157E308"),
             ("0x1p99999999999999999999", "Infinity"),

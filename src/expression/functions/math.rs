@@ -19,7 +19,7 @@ enum Method {
 
 use Method::*;
 
-// Where Java follows fdlibm to the last bit, so does the libm crate.
+// Java allows an error in the last bit. Each row has the implementation that is closest to Java's.
 static METHODS: &[(&str, Method)] = &[
     ("random", Nothing(fastrand::f64)),
     ("abs", Decimal(f64::abs)),
@@ -29,7 +29,7 @@ static METHODS: &[(&str, Method)] = &[
     ("cbrt", Decimal(libm::cbrt)),
     ("ceil", Decimal(f64::ceil)),
     ("cos", Decimal(f64::cos)),
-    ("cosh", Decimal(f64::cosh)),
+    ("cosh", Decimal(libm::cosh)),
     ("exp", Decimal(f64::exp)),
     ("expm1", Decimal(libm::expm1)),
     ("floor", Decimal(f64::floor)),
