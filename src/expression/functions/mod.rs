@@ -4,6 +4,7 @@ mod arithmetic;
 mod dates;
 mod encode;
 mod escape;
+mod json;
 mod lists;
 mod logic;
 mod math;
@@ -35,6 +36,7 @@ pub(crate) static FAMILIES: &[Family] = &[
     several::FAMILY,
     arithmetic::FAMILY,
     dates::FAMILY,
+    json::FAMILY,
     escape::FAMILY,
     url::FAMILY,
     encode::FAMILY,
