@@ -1,5 +1,4 @@
-//! The functions' declarations as people read them: `--functions`, docs/functions.md and
-//! man/flowfile-el.7.
+//! The functions' declarations as people read them: `--functions` and docs/functions.md.
 
 use anyhow::bail;
 
@@ -44,17 +43,17 @@ fn entry(function: &Function) -> String {
     lines.collect::<Vec<_>>().join("\n  ") + "\n"
 }
 
-fn heading(function: &Function) -> String {
+pub(super) fn heading(function: &Function) -> String {
     let remark = if function.starts_chain() { " (no subject)" } else { "" };
     format!("{} -> {}{remark}", function.signature(), function.result_type())
 }
 
-fn plain(summary: &str) -> String {
+pub(super) fn plain(summary: &str) -> String {
     summary.replace('`', "")
 }
 
 /// An example as a sentence, with `code` applied to each piece of code in it.
-fn told(function: &Function, example: &Example, code: fn(&str) -> String) -> String {
+pub(super) fn told(function: &Function, example: &Example, code: fn(&str) -> String) -> String {
     let (attributes, expression, result) = *example;
     let attributes: Vec<_> = attributes.lines().map(code).collect();
     let with = if attributes.is_empty() { "" } else { " with " };
