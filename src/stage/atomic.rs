@@ -1,9 +1,10 @@
 //! Files that appear whole or not at all.
 
+use std::fmt::Display;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -79,6 +80,22 @@ impl Write for Draft {
 /// The folder that holds `path`, which for a bare name is the current one.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// `path` with `tag` before its extension: `a.csv` becomes `a.TAG.csv`.
+pub fn tagged(path: &Path, tag: impl Display) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!(".{tag}"));
+    if let Some(extension) = path.extension() {
+        name.extend([".".as_ref(), extension]);
+    }
+    path.with_file_name(name)
+}
+
+/// Whether both paths lead to one existing file or folder.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let identity = |path| fs::metadata(path).ok().map(|found| (found.dev(), found.ino()));
+    identity(one).is_some_and(|found| Some(found) == identity(other))
 }
 
 /// Makes the entries of `dir` survive a power cut.

@@ -109,7 +109,7 @@ impl Feed {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 // A parent may have left a shared pipe or terminal non-blocking.
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    drop(self.stalls_for(TRICKLE))
+                    self.stalls_for(TRICKLE);
                 }
                 result => break result?,
             }

@@ -79,6 +79,11 @@ impl Item {
         &self.flowfile.attributes
     }
 
+    /// For the command that makes the item, before it is admitted.
+    pub fn attributes_mut(&mut self) -> &mut Attributes {
+        &mut self.flowfile.attributes
+    }
+
     pub fn arrived_framed(&self) -> bool {
         self.plain.is_none()
     }

@@ -69,10 +69,7 @@ impl Manual {
 
     fn man_page(&self, mut command: Command) -> String {
         command.build();
-        let mut page = Roff::new();
-        let source = concat!("flowfile-tools ", env!("CARGO_PKG_VERSION"));
-        page.control("TH", [&self.name.to_uppercase(), "1", "2026-12-25", source]);
-        page.control("SH", ["NAME"]).text([roman(format!("{} - {}", self.name, self.summary))]);
+        let mut page = titled(self.name, "1", self.summary);
         let usage = command.render_usage().to_string();
         page.control("SH", ["SYNOPSIS"]);
         put_verbatim(&mut page, usage.trim_start_matches("Usage:").lines().map(str::trim));
@@ -101,11 +98,22 @@ impl Manual {
     }
 }
 
+/// A man page with its title line and its NAME section.
+pub fn titled(name: &str, section: &str, summary: &str) -> Roff {
+    let mut page = Roff::new();
+    let source = concat!("flowfile-tools ", env!("CARGO_PKG_VERSION"));
+    page.control("TH", [&name.to_uppercase(), section, "2026-12-25", source]);
+    page.control("SH", ["NAME"]);
+    put_paragraphs(&mut page, &format!("{name} - {summary}"), "PP");
+    page
+}
+
 fn paragraphs(text: &str) -> impl Iterator<Item = String> {
     text.trim().split("\n\n").map(|lines| lines.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-fn put_paragraphs(page: &mut Roff, text: &str, separator: &str) {
+/// Wraps the paragraphs of `text`, with the macro `separator` between them.
+pub fn put_paragraphs(page: &mut Roff, text: &str, separator: &str) {
     // mandoc's style check wants source lines of at most 80 bytes, escapes included.
     const WIDTH: usize = 56;
     for (index, paragraph) in paragraphs(text).enumerate() {
@@ -123,7 +131,7 @@ fn put_paragraphs(page: &mut Roff, text: &str, separator: &str) {
     }
 }
 
-fn put_verbatim<'a>(page: &mut Roff, lines: impl Iterator<Item = &'a str>) {
+pub fn put_verbatim<'a>(page: &mut Roff, lines: impl Iterator<Item = &'a str>) {
     page.control("nf", []);
     for line in lines {
         page.text([roman(line)]);
@@ -131,7 +139,7 @@ fn put_verbatim<'a>(page: &mut Roff, lines: impl Iterator<Item = &'a str>) {
     page.control("fi", []);
 }
 
-fn put_terms(page: &mut Roff, terms: &[(&str, &str)]) {
+pub fn put_terms(page: &mut Roff, terms: &[(&str, &str)]) {
     for (term, meaning) in terms {
         page.control("TP", []).text([bold(*term)]);
         put_paragraphs(page, meaning, "IP");

@@ -9,6 +9,9 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{atomic, interrupt};
 use crate::flowfile::BLOCK;
@@ -89,6 +92,20 @@ impl Outlet {
 
     pub fn flush(&self) -> io::Result<()> {
         self.0.borrow_mut().send_all()
+    }
+
+    /// Flushes and waits for `time`, but ends the process as soon as nobody reads it any more.
+    pub fn idle(&self, time: Duration) -> io::Result<()> {
+        self.flush()?;
+        let state = self.0.borrow();
+        let mut target = [PollFd::new(&state.target, PollFlags::empty())];
+        if poll(&mut target, Some(&Timespec::try_from(time).unwrap_or_default())) == Ok(1) {
+            if target[0].revents().contains(PollFlags::ERR) {
+                interrupt::die(signal_hook::consts::SIGPIPE);
+            }
+            std::thread::sleep(time);
+        }
+        Ok(())
     }
 
     /// Notes a file, or without `file` a folder, to sync before the next receipt leaves. That

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, anyhow, ensure};
 
@@ -10,13 +10,9 @@ use super::atomic::{self, Draft};
 use super::feed::Feed;
 use super::input::{self, Opened, Opener};
 use super::receipt::{Count, Receipt};
-use super::{Batching, Common, Framing, Input, Item, Output, Plan, Role, Status};
+use super::{Batching, Common, Framing, Input, Item, Output, Pace, Plan, Role, Status};
 use crate::flowfile::{Content, Reader, check_settable};
 
-/// A pause in the input that is this long sends off an unfilled batch.
-pub const BATCH_PAUSE: Duration = Duration::from_millis(200);
-/// So does input that has trickled in for this long with nothing concluded.
-pub const BATCH_TRICKLE: Duration = Duration::from_secs(1);
 /// Receipts of empty sources fill no batch, and must not pile up behind one without end.
 const MOST_WAITING_RECEIPTS: usize = 10_000;
 
@@ -210,9 +206,9 @@ impl Pump<'_> {
 
     fn read_stream(&mut self, name: &str, mut reader: Reader<Feed>) -> anyhow::Result<()> {
         let mut item = Item::default();
-        let mut last_conclusion = (self.out.ledger.concluded, Instant::now());
+        let mut pace = Pace::default();
         loop {
-            self.drain_if_idle(reader.input(), &mut last_conclusion)?;
+            self.drain_if_idle(reader.input(), &mut pace)?;
             match reader.read_into(&mut item.flowfile) {
                 Ok(true) => {}
                 Ok(false) => return Ok(()),
@@ -250,19 +246,10 @@ impl Pump<'_> {
         Ok(())
     }
 
-    fn drain_if_idle(
-        &mut self,
-        feed: &Feed,
-        last_conclusion: &mut (u64, Instant),
-    ) -> anyhow::Result<()> {
+    fn drain_if_idle(&mut self, feed: &Feed, pace: &mut Pace) -> anyhow::Result<()> {
         let concluded = self.out.ledger.concluded;
-        if concluded == self.out.ledger.received || !feed.stalls_for(Duration::ZERO) {
-            return Ok(());
-        }
-        if last_conclusion.0 != concluded {
-            *last_conclusion = (concluded, Instant::now());
-        }
-        if last_conclusion.1.elapsed() > BATCH_TRICKLE || feed.stalls_for(BATCH_PAUSE) {
+        let holds_work = concluded < self.out.ledger.received;
+        if holds_work && pace.is_due(concluded, |patience| feed.stalls_for(patience)) {
             self.tool.drain(&mut self.out)?;
         }
         Ok(())

@@ -1,9 +1,11 @@
 //! Receipts: empty FlowFiles that follow a source's data down the pipe and gather its counts.
 
-use std::fs::Metadata;
+use std::fs::{self, Metadata};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use super::atomic::folder_of;
 use crate::flowfile::{Attributes, raw_name};
 
 const KIND: &str = "flowfile.receipt";
@@ -50,27 +52,38 @@ impl Count {
     }
 }
 
+/// Marks a folder of settled sources that lies inside the folder which the flow reads.
+pub const DONE_MARKER: &str = ".flowfile-done";
+
 /// Tells one version of a file from another: any write changes at least its change time.
-pub fn version_of(file: &Metadata) -> String {
-    let (modified, changed) =
-        ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
-    format!(
-        "{}:{}:{}:{}.{}:{}.{}",
-        file.dev(),
-        file.ino(),
-        file.len(),
-        modified.0,
-        modified.1,
-        changed.0,
-        changed.1
-    )
+#[derive(Clone, Copy, PartialEq)]
+pub struct Version([u8; 16]);
+
+impl Version {
+    pub fn of(file: &Metadata) -> Self {
+        let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+        let facts =
+            [file.dev(), file.ino(), file.len()].into_iter().chain(times.map(i64::cast_unsigned));
+        let hash = blake3::hash(&facts.flat_map(u64::to_be_bytes).collect::<Vec<_>>());
+        Version(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
+    }
+
+    fn text(self) -> String {
+        format!("{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+/// The absolute path by which receipts know a file. If the file is a link, this is the link.
+pub fn locate(file: &Path) -> io::Result<PathBuf> {
+    let name = file.file_name().ok_or_else(|| io::Error::other("it has no name"))?;
+    Ok(fs::canonicalize(folder_of(file))?.join(name))
 }
 
 impl Receipt {
     /// Follows the data of the file at the absolute path `file`, as it was read in `run`.
-    pub fn for_source(run: &str, file: &Path, version: &str) -> Self {
+    pub fn for_source(run: &str, file: &Path, version: Version) -> Self {
         let mut attributes =
-            Attributes::from_iter([(KIND, "source"), (RUN, run), (VERSION, version)]);
+            Attributes::from_iter([(KIND, "source"), (RUN, run), (VERSION, &version.text())]);
         raw_name::set(&mut attributes, FILE, file.as_os_str());
         Receipt(attributes)
     }
@@ -99,8 +112,8 @@ impl Receipt {
         raw_name::get(&self.0, FILE).unwrap_or_default().into()
     }
 
-    pub fn version(&self) -> &str {
-        self.0.get(VERSION).unwrap_or_default()
+    pub fn is_for(&self, version: Version) -> bool {
+        self.0.get(VERSION) == Some(&version.text())
     }
 
     pub fn count(&self, count: Count) -> u64 {

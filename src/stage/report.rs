@@ -55,6 +55,19 @@ impl Report {
         self.progress.as_ref()
     }
 
+    pub fn narrator(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        let (command, verbose, bar) = (self.command, self.verbose, self.progress.clone());
+        move |news| {
+            let news = printable(news);
+            match &bar {
+                Some(bar) if verbose => bar.suspend(|| say_lines(command, &news)),
+                Some(bar) => bar.set_message(news.into_owned()),
+                None if verbose => say_lines(command, &news),
+                None => {}
+            }
+        }
+    }
+
     /// One line, always shown.
     pub fn say(&self, message: impl Display) {
         self.say_block(&printable(&message.to_string()));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::receipt::Receipt;
 use super::{Item, Output};
+use crate::json;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -89,6 +90,15 @@ impl Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Error::Fatal(error.into())
+    }
+}
+
+impl From<json::Error> for Error {
+    fn from(error: json::Error) -> Self {
+        match error {
+            json::Error::Io(error) => error.into(),
+            json::Error::Invalid(invalid) => Error::failed(invalid),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod results;
 use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 
@@ -189,6 +190,11 @@ impl Output {
         self.outlet.flush()
     }
 
+    /// Flushes and waits. A closed standard output ends the run meanwhile.
+    pub fn idle(&self, time: Duration) -> io::Result<()> {
+        self.outlet.idle(time)
+    }
+
     /// Ends a run that has gone through all of its input.
     pub(super) fn close(&mut self) -> anyhow::Result<()> {
         self.outlet.sync()?;
@@ -225,6 +231,16 @@ impl Output {
         if let Some(bar) = self.report.progress() {
             bar.set_message(text());
         }
+    }
+
+    /// Moves the progress bar, for a command that reads by itself.
+    pub fn advance_progress(&self, bytes: u64) {
+        self.report.progress().inspect(|bar| bar.inc(bytes));
+    }
+
+    /// A way for other threads to say why the run is waiting: beside the bar, and under `-v`.
+    pub fn narrator(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        self.report.narrator()
     }
 
     pub(super) fn summary(&self) -> String {

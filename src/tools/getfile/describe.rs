@@ -1,0 +1,49 @@
+//! The `file.*` attributes, in the forms that NiFi's GetFile gives them.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use uzers::{Groups, Users, UsersCache};
+
+use crate::flowfile::Attributes;
+
+pub struct Describer {
+    accounts: UsersCache,
+    zone: TimeZone,
+}
+
+impl Default for Describer {
+    fn default() -> Self {
+        Describer { accounts: UsersCache::new(), zone: TimeZone::system() }
+    }
+}
+
+impl Describer {
+    pub fn describe(&self, file: &Metadata, attributes: &mut Attributes) {
+        let owner = self.accounts.get_user_by_uid(file.uid());
+        let owner = owner.map_or(file.uid().to_string(), |user| user.name().display().to_string());
+        attributes.set("file.owner", &owner);
+        let group = self.accounts.get_group_by_gid(file.gid());
+        let group =
+            group.map_or(file.gid().to_string(), |group| group.name().display().to_string());
+        attributes.set("file.group", &group);
+        attributes.set("file.permissions", &permissions(file.mode()));
+        for (name, time) in [
+            ("file.lastModifiedTime", file.modified()),
+            ("file.lastAccessTime", file.accessed()),
+            ("file.creationTime", file.created().or_else(|_| file.modified())),
+        ] {
+            if let Some(time) = time.ok().and_then(|time| Timestamp::try_from(time).ok()) {
+                let local = time.to_zoned_datetime(self.zone.clone());
+                attributes.set(name, &local.strftime("%Y-%m-%dT%H:%M:%S%z").to_string());
+            }
+        }
+    }
+}
+
+fn permissions(mode: u32) -> String {
+    let letters = "rwxrwxrwx".chars().enumerate();
+    letters.map(|(at, letter)| if mode & (0o400 >> at) == 0 { '-' } else { letter }).collect()
+}
