@@ -57,23 +57,36 @@ pub struct Layout {
 impl Layout {
     /// Visits each row of `block`, blank ones too, up to any that fails the whole file.
     #[inline]
-    pub fn each_row(&self, block: &Block, mut visit: impl FnMut(&Row)) -> Result<(), Error> {
+    pub fn try_each_row<E: From<Error>>(
+        &self,
+        block: &Block,
+        mut visit: impl FnMut(&Row) -> Result<(), E>,
+    ) -> Result<(), E> {
         let text = valid_prefix(&block.bytes);
         let mut rows =
             Rows::new(text, text.len() == block.bytes.len(), self.dialect, block.first_line);
         loop {
             match rows.next_row() {
                 Ok(Some(row)) if row.span.len() > self.limit => {
-                    return Err(Error::TooLong { line: row.line(), limit: self.limit });
+                    return Err(Error::TooLong { line: row.line(), limit: self.limit }.into());
                 }
-                Ok(Some(row)) => visit(&row),
+                Ok(Some(row)) => visit(&row)?,
                 Ok(None) => return Ok(()),
-                Err(Halt::Broken(error)) => return Err(error),
+                Err(Halt::Broken(error)) => return Err(error.into()),
                 Err(Halt::Unfinished) => {
-                    return Err(self.encoding.failure_after(text, block.first_line));
+                    return Err(self.encoding.failure_after(text, block.first_line).into());
                 }
             }
         }
+    }
+
+    /// As [`try_each_row`](Self::try_each_row), for a visitor that cannot fail.
+    #[inline]
+    pub fn each_row(&self, block: &Block, mut visit: impl FnMut(&Row)) -> Result<(), Error> {
+        self.try_each_row(block, |row| {
+            visit(row);
+            Ok(())
+        })
     }
 
     /// Whether the row is a record. In a table of one column, `""` is how an empty one is written.

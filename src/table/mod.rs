@@ -7,6 +7,7 @@
 mod columns;
 mod cut;
 pub mod dialect;
+mod edit;
 mod error;
 mod foreign;
 mod head;

@@ -24,6 +24,14 @@ pub trait Input: BufRead {
     fn stalls_for(&self, patience: Duration) -> bool;
 }
 
+/// An input with its first bytes put back.
+impl<R: Input> Input for Chain<Cursor<Vec<u8>>, R> {
+    fn stalls_for(&self, patience: Duration) -> bool {
+        let (start, rest) = self.get_ref();
+        start.position() == start.get_ref().len() as u64 && rest.stalls_for(patience)
+    }
+}
+
 /// How a file's text is stored.
 #[derive(Clone, Copy)]
 pub struct Encoding {
@@ -112,11 +120,7 @@ impl<R: Input> Source<R> {
     pub fn stalls_for(&self, patience: Duration) -> bool {
         match &self.input {
             Text::Direct(input) => input.stalls_for(patience),
-            Text::Decoded(decoder) => {
-                let (start, input) = decoder.get_ref().get_ref();
-                let has_start = start.position() < start.get_ref().len() as u64;
-                !decoder.has_text() && !has_start && input.stalls_for(patience)
-            }
+            Text::Decoded(decoder) => !decoder.has_text() && decoder.get_ref().stalls_for(patience),
         }
     }
 

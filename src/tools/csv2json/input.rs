@@ -103,16 +103,9 @@ pub fn map_blocks<T: Default + Send>(
     })
 }
 
-/// Fails each row alone, as a file of its own that can be replayed.
-pub fn fail_rows(
-    rows: &[BadRow],
-    layout: &Layout,
-    item: &Item,
-    out: &mut Output,
-) -> stage::Result<()> {
-    rows.iter().try_for_each(|row| {
-        let part =
-            Part { selector: Some("csv row"), position: row.line, content: &layout.file_of(row) };
-        out.fail_part(item, part, format_args!("line {}: {}", row.line, row.reason))
-    })
+/// Fails a row alone, as a file of its own that can be replayed.
+pub fn fail_row(row: &BadRow, layout: &Layout, item: &Item, out: &mut Output) -> stage::Result<()> {
+    let part =
+        Part { selector: Some("csv row"), position: row.line, content: &layout.file_of(row) };
+    out.fail_part(item, part, format_args!("line {}: {}", row.line, row.reason))
 }

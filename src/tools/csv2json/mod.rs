@@ -11,7 +11,7 @@ use crate::table::{
     Converted, Converter, DecimalMark, Empty, Evidence, Header, Layout, Options, Reader, Style,
     Type,
 };
-use input::{CsvArgs, fail_rows, map_blocks};
+use input::{CsvArgs, fail_row, map_blocks};
 
 const MANUAL: Manual = Manual {
     name: "csv2json",
@@ -215,7 +215,7 @@ impl Tool for Csv2json {
         let convert = |block: &_, converted: &mut Converted| converter.convert(block, converted);
         map_blocks(reader, convert, |converted| {
             self.deliver(converted, &mut tally, item, out)?;
-            fail_rows(&converted.bad_rows, &layout, item, out)
+            converted.bad_rows.iter().try_for_each(|row| fail_row(row, &layout, item, out))
         })?;
         if !self.style.is_ndjson {
             out.write(if tally.records == 0 { b"[]\n" } else { b"]\n" })?;
