@@ -100,8 +100,9 @@ impl<R: BufRead> Cursor<R> {
         self.place.column += 1;
     }
 
-    /// Passes the bracket that [`peek`](Self::peek) has shown.
+    /// Passes the bracket that is known to come next.
     pub fn enter(&mut self, opener: u8) -> Result<Container, Error> {
+        self.peek()?;
         if self.depth == MAX_DEPTH {
             return Err(self.place.invalid(too_deep()).into());
         }
