@@ -1,0 +1,67 @@
+//! NiFi's observed results for SplitJson.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
+
+use crate::support::{Frame, Sandbox, cases, frame};
+
+/// The splits of the quirks that record no wanted result. Each loses nothing.
+const OUR_SPLITS: [(&str, &[&str]); 3] = [
+    (r#"[{"a":1,"b":2,"a":3}]"#, &[r#"{"a":1,"b":2,"a":3}"#]),
+    ("[1,2]\n[3,4]\n", &["1", "2", "3", "4"]),
+    ("{\"r\":[\"a\"]}\n{\"r\":[\"b\"]}\n", &["a", "b"]),
+];
+
+fn attributes_of<'a>(case: &'a Value, more: &'a Value) -> BTreeMap<&'a str, &'a str> {
+    let given = [&case["attrs"], more].into_iter().filter_map(Value::as_object).flatten();
+    let given = given.map(|(name, value)| (name.as_str(), value.as_str().unwrap()));
+    [("filename", "input"), ("path", "./")].into_iter().chain(given).collect()
+}
+
+/// The FlowFile that a case starts from.
+pub fn input_of(case: &Value) -> Vec<u8> {
+    let content = match case["input"].as_str() {
+        Some(text) => text.into(),
+        None => BASE64_STANDARD.decode(case["input_base64"].as_str().unwrap()).unwrap(),
+    };
+    frame(&Vec::from_iter(attributes_of(case, &Value::Null)), content)
+}
+
+/// Holds `frames` against the FlowFiles of one of a case's routes.
+pub fn assert_route(case: &Value, route: &Value, frames: &[Frame]) {
+    let expected = route.as_array().map_or(&[][..], Vec::as_slice);
+    assert_eq!(frames.len(), expected.len(), "{case}");
+    for (frame, expected) in frames.iter().zip(expected) {
+        let is_recorded = |name: &str| {
+            !matches!(name, "uuid" | "fragment.identifier") && !name.starts_with("flowfile.")
+        };
+        let attributes = frame.attributes.iter().map(|(name, value)| (&**name, &**value));
+        let attributes: BTreeMap<_, _> = attributes.filter(|(name, _)| is_recorded(name)).collect();
+        assert_eq!(attributes, attributes_of(case, &expected["attrs"]), "{case}");
+        assert_eq!(frame.text(), expected["content"], "{case}");
+    }
+}
+
+#[test]
+fn every_case_passes() {
+    let (sandbox, cases) = (Sandbox::new(), cases("splitjson"));
+    assert_eq!(cases.len(), 189);
+    for case in &cases {
+        let property = |name: &str| case["properties"][name].as_str();
+        let path = ["-p", property("JsonPath Expression").unwrap_or_default()];
+        let null = property("Null Value Representation").into_iter().flat_map(|it| ["--null", it]);
+        let run = sandbox.cmd("splitjson").args(path).args(null).stdin(input_of(case)).run();
+        let routes = case.get("wanted").unwrap_or(&case["routes"]);
+        let status = match routes.get("failure") {
+            _ if case["error"] == "invalid" => 2,
+            failure => i32::from(failure.is_some()),
+        };
+        assert_eq!(run.status, status, "{case}: {}", run.stderr);
+        match OUR_SPLITS.iter().find(|(input, _)| case["input"] == *input) {
+            Some((_, ours)) => assert_eq!(super::contents(&run), *ours),
+            None => assert_route(case, &routes["split"], &run.frames()),
+        }
+    }
+}
