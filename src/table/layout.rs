@@ -5,6 +5,7 @@ use super::dialect::{COMMON_SEPARATORS, Dialect};
 use super::error::{BadRow, Error, MISQUOTED};
 use super::row::Row;
 use super::scan::{Halt, Rows};
+use super::shape;
 use super::source::{Encoding, valid_prefix};
 use crate::text::Charset;
 
@@ -87,6 +88,11 @@ impl Layout {
             visit(row);
             Ok(())
         })
+    }
+
+    /// Whether the file seems to have no header, so that its first record was taken for one.
+    pub fn header_looks_like_data(&self) -> bool {
+        !self.header.is_empty() && shape::looks_like_data(self.columns.names())
     }
 
     /// Whether the row is a record. In a table of one column, `""` is how an empty one is written.

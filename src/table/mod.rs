@@ -21,6 +21,7 @@ mod properties;
 mod reader;
 mod row;
 mod scan;
+mod shape;
 mod sniff;
 mod source;
 mod title;

@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use super::lines;
 
+/// Windows' `copy *.csv all.csv` still ends its result with this.
+const DOS_END_OF_FILE: char = '\x1A';
+
 #[derive(Clone, Copy, Debug)]
 pub struct Cell {
     /// Where the cell's text begins, inside its quotes and without its padding.
@@ -82,8 +85,10 @@ impl<'a> Row<'a> {
     /// Whether the cell holds more than the spaces of an untidy file.
     #[inline]
     pub fn is_filled(&self, cell: Cell) -> bool {
-        let written = &self.text.as_bytes()[cell.start..cell.end];
-        written.iter().any(|&byte| cell.is_quoted || !matches!(byte, b' ' | b'\t'))
+        let is_void = |character: char| character.is_whitespace() || character == DOS_END_OF_FILE;
+        self.text[cell.start..cell.end]
+            .chars()
+            .any(|character| cell.is_quoted || !is_void(character))
     }
 
     /// The number of cells up to the last filled one.

@@ -30,7 +30,8 @@ struct Candidate<'a> {
     separator: u8,
     rows: Option<Rows<'a>>,
     width: usize,
-    has_stray_quotes: bool,
+    /// It leaves the first row with stray quotes or half a pair of brackets.
+    tears_cells: bool,
     /// It is a comma, and the first row has it only between digits.
     is_decimal_mark: bool,
     /// The first row has a space after each, as prose does, and a later row has not.
@@ -49,7 +50,7 @@ pub fn separator(
     for separator in COMMON_SEPARATORS.into_iter().filter(|&byte| Some(byte) != quote) {
         candidates.extend(Candidate::new(sample, Dialect::new(separator, quote))?);
     }
-    prefer(&mut candidates, |candidate| !candidate.has_stray_quotes);
+    prefer(&mut candidates, |candidate| !candidate.tears_cells);
     prefer(&mut candidates, |candidate| Some(candidate.width) == expected_width);
 
     let mut has_rows = false;
@@ -99,8 +100,11 @@ impl<'a> Candidate<'a> {
         let Some(first) = next_readable(&mut rows)?.filter(|row| row.cells.len() > 1) else {
             return Ok(None);
         };
-        let has_stray_quotes = first.cells.iter().any(|&cell| {
-            !cell.is_quoted && first.value(cell).bytes().any(|byte| Some(byte) == dialect.quote)
+        let tears_cells = first.cells.iter().any(|&cell| {
+            let value = first.value(cell);
+            let has = |wanted| value.bytes().any(|byte| byte == wanted);
+            let is_torn = has(b'(') != has(b')') || has(b'[') != has(b']');
+            !cell.is_quoted && (is_torn || dialect.quote.is_some_and(has))
         });
         let is_digit = |at: usize| first.text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
         let is_decimal_mark = dialect.separator == b','
@@ -113,7 +117,7 @@ impl<'a> Candidate<'a> {
         Ok(Some(Self {
             separator: dialect.separator,
             width: first.cells.len(),
-            has_stray_quotes,
+            tears_cells,
             is_decimal_mark,
             is_punctuation: false,
             is_spaced: padding_shown(&first) != Padding::None,

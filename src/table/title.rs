@@ -2,12 +2,10 @@
 //!
 //! Nothing is skipped on a guess: a finding only stops the file, with the flag to use.
 
-use std::collections::HashSet;
-
 use super::dialect::{COMMON_SEPARATORS, Dialect};
 use super::error::Error;
 use super::lines;
-use super::row::Row;
+use super::shape::{Kind, Shape};
 use super::sniff::Sample;
 use super::source::valid_prefix;
 
@@ -62,27 +60,6 @@ pub struct Search {
     pub is_ragged: bool,
     /// The user said where the header is, and is doubted only if the rows cannot fit it.
     pub is_header_placed: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Empty,
-    /// A number, date or time.
-    Figure,
-    Word,
-}
-
-/// What matters about a filled row.
-struct Shape {
-    line: u64,
-    kinds: Vec<Kind>,
-    filled: usize,
-    /// Distinct words, with no gaps but at the ends.
-    could_be_names: bool,
-    /// It begins like `# Exported` or `Source: CRM`.
-    is_note: bool,
-    has_space: bool,
-    follows_blank: bool,
 }
 
 impl Search {
@@ -166,6 +143,12 @@ impl Search {
             return false;
         }
 
+        // Names that span the table are its header, whatever gaps they have.
+        let spans_table = first.reach >= row.reach;
+        if spans_table && first.is_lower_case && !first.has_figure() {
+            return false;
+        }
+
         let heads_figures_in = |column| {
             let is = |shape: &Shape, kind| shape.kinds.get(column) == Some(&kind);
             is(row, Kind::Word)
@@ -174,8 +157,12 @@ impl Search {
         };
         let heads_figures = (0..width).any(heads_figures_in);
         if !is_fuller {
-            let is_dated = first.kinds.contains(&Kind::Figure) && heads_figures_in(0);
-            let is_set_apart = row.follows_blank || first.kinds.len() > width || is_dated;
+            let is_sentence = first.has_space && first.is_spaced && !row.is_spaced;
+            if is_sentence && (heads_figures || first.has_year) {
+                return true;
+            }
+            let is_dated = first.has_figure() && heads_figures_in(0);
+            let is_set_apart = row.follows_blank || is_dated;
             let are_notes = above.iter().all(|note| note.is_note);
             return heads_figures && (above.len() == 1 && is_set_apart || are_notes);
         }
@@ -183,11 +170,13 @@ impl Search {
         if first.kinds[0] == Kind::Empty && first.filled + 1 == width {
             return false;
         }
+        let is_padded = first.kinds.len() > 2 && !self.is_ragged;
         let is_lone_title = first.filled == 1
-            && (overflows || first.has_space || first.kinds.len() > 2 && !self.is_ragged);
+            && (overflows || is_padded || first.has_space || !first.is_lower_case);
         let nothing_fits =
             overflows && above.len() == 1 && below.len() > 1 && fitting == below.len();
-        heads_figures || row.follows_blank || first.is_note || is_lone_title || nothing_fits
+        let is_set_apart = row.follows_blank && !spans_table;
+        heads_figures || is_set_apart || first.is_note || is_lone_title || nothing_fits
     }
 }
 
@@ -201,7 +190,8 @@ fn is_regular(window: Sample, dialect: Dialect) -> bool {
             return false;
         }
     }
-    width > 1 && first.filled == width && first.could_be_names && !first.is_note
+    let is_prose = first.is_note || first.has_space && first.is_spaced;
+    width > 1 && first.filled == width && first.could_be_names && !is_prose
 }
 
 /// The filled rows, as far as they can be read.
@@ -222,54 +212,13 @@ fn shapes(window: Sample, dialect: Dialect) -> Vec<Shape> {
     shapes
 }
 
-impl Shape {
-    fn of(row: &Row, follows_blank: bool) -> Self {
-        let kinds: Vec<Kind> = row.values().map(|value| Kind::of(&value)).collect();
-        let filled = kinds.iter().filter(|&&kind| kind != Kind::Empty).count();
-        let inner = kinds.iter().skip(usize::from(kinds[0] == Kind::Empty));
-        let could_be_names = inner.take(filled).all(|&kind| kind == Kind::Word) && {
-            let mut seen = HashSet::new();
-            row.values().all(|value| value.trim().is_empty() || seen.insert(value))
-        };
-        let lead = row.value(row.cells[0]);
-        let lead = lead.trim();
-        let is_comment = lead.len() > 1 && lead.starts_with('#') || lead.starts_with("//");
-        Self {
-            line: row.line(),
-            kinds,
-            filled,
-            could_be_names,
-            is_note: is_comment || lead.ends_with(':') || lead.contains(": "),
-            has_space: lead.contains(' '),
-            follows_blank,
-        }
-    }
-}
-
-impl Kind {
-    fn of(value: &str) -> Self {
-        let value = value.trim();
-        let is_figure_part = |byte: u8| byte.is_ascii_digit() || b"+-.,:/%$ TZ".contains(&byte);
-        if value.is_empty() {
-            Self::Empty
-        } else if value.bytes().all(is_figure_part)
-            && value.bytes().any(|byte| byte.is_ascii_digit())
-            && !value.starts_with(['T', 'Z'])
-        {
-            Self::Figure
-        } else {
-            Self::Word
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_closer_look_finds_no_title_in_a_regular_table() {
-        let cells = ["a", "b", "c d", "e;f", "# g", "h: i", "1", "2", ""];
+        let cells = ["a", "b", "C d", " c", "e;f", "# g", "h: i", "1", "2", ""];
         let dialect = Dialect::new(b',', Some(b'"'));
         let mut regular = 0;
         for seed in 0..5000 {

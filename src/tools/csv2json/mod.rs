@@ -48,6 +48,9 @@ $ printf 'Orders\nday;total\n31.01.2024;1.234,50\n' |
     environment: &[],
 };
 
+const HEADERLESS: &str = "the first row was taken as the header but looks like data; if it is, \
+    give --header A,B or --no-header, and if not, --skip-rows 0";
+
 #[derive(clap::Args)]
 struct Args {
     /// CSV files or saved streams [default: standard input]
@@ -211,6 +214,9 @@ impl Tool for Csv2json {
         let (reader, layout) = Reader::open(item.open(), &self.options)?;
         let converter = Converter::new(&layout, &self.style, self.decimal_mark(&layout), &evidence)
             .map_err(Error::Suspect)?;
+        if self.options.skip_lines.is_none() && layout.header_looks_like_data() {
+            out.warn(item, HEADERLESS);
+        }
         let mut tally = Tally::default();
         let convert = |block: &_, converted: &mut Converted| converter.convert(block, converted);
         map_blocks(reader, convert, |converted| {

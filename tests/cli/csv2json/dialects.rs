@@ -19,6 +19,7 @@ fn every_spelling_gives_the_clean_result() {
         format!("\u{FEFF}\"sep=~\"\n{}", CLEAN.replace(',', "~")),
         format!("\n  \n,,\n{CLEAN}"),
         format!("\u{FEFF}{quoted}"),
+        format!("{CLEAN}\u{A0}\n\x1A"),
         quoted.replace(',', ", "),
         quoted.replace(',', ";"),
     ];
@@ -53,6 +54,7 @@ fn punctuation_in_cells_is_not_taken_for_the_separator() {
         ("note\nsoon; maybe\n", "[{'note':'soon; maybe'}]"),
         ("last, first;city\nLi, Bo;Graz\n", "[{'last, first':'Li, Bo','city':'Graz'}]"),
         ("a,b;c", "[]"),
+        ("item;price (EUR,net)\ntea;1,5\n", "[{'item':'tea','price (EUR,net)':'1,5'}]"),
     ] {
         assert_eq!(array(&[], csv), expected, "{csv:?}");
     }
@@ -114,6 +116,10 @@ fn a_title_is_noticed_over_one_column_or_years_or_with_the_table_s_width() {
         ("# Source: CRM\nemail\na@example.org\n", 1),
         ("Sales\n2022;2023;2024\n1;2;3\n4;5;6\n", 1),
         ("Sales report,2024\nid,name\n1,Ada\n", 1),
+        ("Staff,\nname,city\nAda,Graz\n", 1),
+        ("Exported 2024-01-31, by Ada\nname,city\nAda,Graz\n", 1),
+        ("Exported by Ada, Sales\nid,city\n1,Graz\n", 1),
+        ("Account,Savings\n\ndate,amount\n2024-01-31,5\n", 2),
     ] {
         convert(&[], csv).ends(1, &format!("--skip-rows {lines}"));
         convert(&["--skip-rows", &lines.to_string()], csv).ok();
@@ -132,6 +138,14 @@ fn unusual_headers_are_not_taken_for_titles() {
         ("# of items\n1\n2\n", 2),
         ("#id,name\nx,Ada\ny,Omar\n", 2),
         ("name,age\nAda,unknown\nOmar,30\nLi,31\n", 3),
+        ("a,,c\nx,y,z\n1,2,3\n", 2),
+        ("a,b,\nx,y\n1,2\n", 2),
+        ("a,b\n\nx,y\n1,2\n", 2),
+        ("Name,,City\n\nAda,King,Graz\nBo,Li,Lima\n", 2),
+        ("Name,Age\n\nAda,n/a\nOmar,30\n", 2),
+        ("Q1: age,Q2: city\nunknown,Graz\n30,Lima\n", 2),
+        ("#id,age\nx,young\ny,30\n", 2),
+        ("First name, Last name\nAda,King\nBo,Li\n", 2),
         ("first name,last name,,\nAda,King,,\nOmar,Aziz,,\n", 2),
     ] {
         assert_eq!(convert(&["--ndjson"], csv).ok().lines().count(), records, "{csv:?}");

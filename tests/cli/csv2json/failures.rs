@@ -13,7 +13,17 @@ fn an_unclosed_quote_fails_its_file_and_no_other() {
     assert_eq!(run.text(), "[{\"a\":\"1\"}]\n[{\"a\":\"3\"}]\n");
     let kept = sandbox.kept("errors");
     assert_eq!((kept.len(), kept[0].get("filename")), (1, Some("2.csv")));
-    assert_eq!(kept[0].text(), broken);
+    sandbox.sh("putfile --conflict replace back errors/csv2json/*.ff").ok();
+    assert_eq!(sandbox.text("back/2.csv"), broken);
+}
+
+#[test]
+fn a_long_pipe_with_an_unclosed_quote_is_kept_whole_and_none_of_it_is_framed() {
+    let broken = format!("a,b\n{}2,\"open\n", "1,a cell to fill blocks\n".repeat(30_000));
+    let sandbox = Sandbox::new();
+    let run = sandbox.cmd("csv2json").args(["-F", "--failure", "errors"]).stdin(&broken).run();
+    assert_eq!(run.ends(1, "line 30002: unclosed quote").text(), "");
+    assert!(sandbox.kept("errors")[0].text() == broken);
 }
 
 #[test]

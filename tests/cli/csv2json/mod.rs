@@ -83,6 +83,13 @@ fn names_can_be_given_or_numbered() {
 }
 
 #[test]
+fn a_first_row_of_data_is_not_taken_as_the_header_in_silence() {
+    convert(&[], "1,Ada\n2,Omar\n").ends(0, "--no-header");
+    assert_eq!(array(&["--skip-rows", "0"], "0,1\na,b\n"), "[{'0':'a','1':'b'}]");
+    assert_eq!(array(&[], "2023,2024\n1,2\n"), "[{'2023':'1','2024':'2'}]");
+}
+
+#[test]
 fn many_blocks_keep_their_order_from_a_file_or_a_pipe() {
     let rows = 0..40_000;
     let csv: String =
