@@ -57,6 +57,15 @@ fn a_missing_column_is_added_after_the_named_ones() {
 }
 
 #[test]
+fn a_field_that_is_read_under_a_near_name_gets_a_warning() {
+    for input in ["Email\nx\ny\n", "{\"Email\":\"x\"}\n{\"Email\":\"y\"}\n"] {
+        let run = update(&["email=${field.value:hash('SHA-256')}"], input);
+        assert_eq!(run.ends(0, "did you mean \"Email\"?").stderr.lines().count(), 1);
+        update(&["email=${Email}"], input).ok();
+    }
+}
+
+#[test]
 fn csv_keeps_its_charset() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     assert_eq!(update(&[UPPER], utf16("\u{FEFF}a\né\n")).stdout, utf16("\u{FEFF}a\nÉ\n"));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use crate::expression::Expression;
+use crate::expression::{Expression, nearest};
 use crate::flowfile::Scope;
 use crate::stage::values::show_size;
 
@@ -44,6 +44,20 @@ impl Assignment {
         let expression = Expression::compile(source)
             .map_err(|error| anyhow!("in the value for {field}: {error}"))?;
         Ok(Self { field, path, expression })
+    }
+
+    /// A warning for a field that is read yet `missing`, beside one of a similar name. A mask
+    /// that misses its field would otherwise let the data through without a word.
+    pub fn misspelling<'a>(
+        &self,
+        missing: &str,
+        present: impl Iterator<Item = &'a str>,
+    ) -> Option<String> {
+        if !self.expression.may_read("field.value") {
+            return None;
+        }
+        let near = nearest(missing, present.filter(|name| name.len() <= 2 * missing.len()))?;
+        Some(format!("there is no field {missing:?}, so it is added; did you mean {near:?}?"))
     }
 
     /// The column that this sets in CSV, or `None` for all of them.

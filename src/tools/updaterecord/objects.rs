@@ -22,6 +22,11 @@ pub fn update(
     let (mut written, mut is_array_open) = (0, false);
     let mut is_first = true;
     while let Some(record) = records.read().map_err(|error| blame(error, is_first))? {
+        if let (true, Ok(json @ [b'{', ..])) = (is_first, &record.document) {
+            let root = members(as_text(json));
+            let warnings = updates.assignments.iter().filter_map(|each| misspelling(each, &root));
+            warnings.for_each(|warning| out.warn(item, warning));
+        }
         is_first = false;
         let (original, result) = match record.document {
             Ok(json) => {
@@ -77,6 +82,16 @@ fn blame(error: json::Error, is_first: bool) -> stage::Error {
     }
 }
 
+fn misspelling(assignment: &Assignment, root: &[Member]) -> Option<String> {
+    let Step::Key(name) = &assignment.path[0] else { return None };
+    let present = root.iter().map(|member| member.name.as_ref());
+    find(root, name).is_none().then(|| assignment.misspelling(name, present))?
+}
+
+fn as_text(json: &[u8]) -> &str {
+    simdutf8::basic::from_utf8(json).expect("valid JSON")
+}
+
 fn update_record(json: &[u8], updates: &Updates, item: &Item) -> Result<Vec<u8>, String> {
     let kind = Kind::of(json[0]);
     if kind != Kind::Object {
@@ -84,7 +99,7 @@ fn update_record(json: &[u8], updates: &Updates, item: &Item) -> Result<Vec<u8>,
     }
     let mut json = Cow::Borrowed(json);
     for assignment in &updates.assignments {
-        let root = members(simdutf8::basic::from_utf8(&json).expect("valid JSON"));
+        let root = members(as_text(&json));
         let mut out = Vec::with_capacity(json.len() + json.len() / 4);
         Rewriter { updates, assignment, item, root: &root }.object(
             &root,

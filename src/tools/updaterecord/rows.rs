@@ -25,6 +25,7 @@ pub fn update(
     }
     let mut editor =
         Editor::new(&layout, updates, item).map_err(|error| Error::Suspect(error.to_string()))?;
+    editor.misspellings().for_each(|warning| out.warn(item, warning));
     editor.top().map_err(|reason| Error::Suspect(format!("cannot write the header: {reason}")))?;
     out.write(editor.result())?;
     let mut is_line_open = editor.leaves_line_open();
@@ -84,6 +85,14 @@ impl<'a> Editor<'a> {
         let changes = vec![None; names.len()];
         let (text, encoded) = Default::default();
         Ok(Self { layout, updates, item, names, positions, steps, changes, text, encoded })
+    }
+
+    fn misspellings(&self) -> impl Iterator<Item = String> {
+        let present = &self.names[..self.layout.columns.names().len()];
+        self.steps.iter().filter_map(|(assignment, _)| {
+            let missing = assignment.column().ok()?.filter(|name| !present.contains(name))?;
+            assignment.misspelling(missing, present.iter().copied())
+        })
     }
 
     fn top(&mut self) -> Result<(), String> {
