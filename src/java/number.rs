@@ -72,21 +72,20 @@ impl fmt::Display for Number {
 
 /// `Double.toString`.
 fn write_double(value: f64, f: &mut fmt::Formatter) -> fmt::Result {
-    if value.is_nan() {
-        f.write_str("NaN")
-    } else if value.is_infinite() {
-        f.write_str(if value > 0.0 { "Infinity" } else { "-Infinity" })
-    } else {
-        // Of the shortest texts, Java takes the nearest with a fraction digit, and in a tie the
-        // even one, as Rust does only when given a precision.
-        let is_plain = value == 0.0 || (1e-3..1e7).contains(&value.abs());
-        let shortest = if is_plain { format!("{value}") } else { format!("{value:E}") };
-        let fraction = shortest.split(['.', 'E']).nth(1).filter(|_| shortest.contains('.'));
-        let digits = fraction.map_or(1, str::len);
-        let nearest =
-            if is_plain { format!("{value:.digits$}") } else { format!("{value:.digits$E}") };
-        f.write_str(if nearest.parse() == Ok(value) { &nearest } else { &shortest })
+    let Some(finite) = serde_json::Number::from_f64(value) else {
+        let infinity = if value > 0.0 { "Infinity" } else { "-Infinity" };
+        return f.write_str(if value.is_nan() { "NaN" } else { infinity });
+    };
+    if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+        // In this range the two print alike.
+        return write!(f, "{finite}");
     }
+    // Of the shortest texts, Java takes the nearest with a fraction digit, and in a tie the even
+    // one, as Rust does only when given a precision.
+    let shortest = format!("{value:E}");
+    let digits = shortest.split_once('.').and_then(|(_, rest)| rest.find('E')).unwrap_or(1);
+    let nearest = format!("{value:.digits$E}");
+    f.write_str(if nearest.parse() == Ok(value) { &nearest } else { &shortest })
 }
 
 /// `String.trim`, which strips control characters and the space but no other blank.
