@@ -1,7 +1,8 @@
 //! `el-eval`: evaluates, checks and explains an expression.
 
 mod explain;
-pub mod reference;
+mod man_page;
+mod reference;
 
 use std::borrow::Cow;
 use std::io::{self, IsTerminal};
@@ -9,6 +10,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+
+pub use man_page::man_page;
+pub use reference::markdown;
 
 use crate::expression::Expression;
 use crate::flowfile::{PROPERTIES, Scope, check_settable};

@@ -53,7 +53,7 @@ pub(super) fn plain(summary: &str) -> String {
 }
 
 /// An example as a sentence, with `code` applied to each piece of code in it.
-pub(super) fn told(function: &Function, example: &Example, code: fn(&str) -> String) -> String {
+fn told(function: &Function, example: &Example, code: fn(&str) -> String) -> String {
     let (attributes, expression, result) = *example;
     let attributes: Vec<_> = attributes.lines().map(code).collect();
     let with = if attributes.is_empty() { "" } else { " with " };

@@ -2,7 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use flowfile_tools::tools::el_eval::reference;
+use flowfile_tools::tools::el_eval::{man_page, markdown};
 
 use super::eval;
 use crate::support::{Sandbox, check_generated, frame};
@@ -205,5 +205,6 @@ fn functions_lists_all_and_describes_some() {
 
 #[test]
 fn the_reference_pages_are_fresh() {
-    check_generated("docs/functions.md", reference::markdown().as_bytes());
+    check_generated("docs/functions.md", markdown().as_bytes());
+    check_generated("man/flowfile-el.7", man_page().as_bytes());
 }
