@@ -92,7 +92,7 @@ impl Layout {
 
     /// Whether the file seems to have no header, so that its first record was taken for one.
     pub fn header_looks_like_data(&self) -> bool {
-        !self.header.is_empty() && shape::looks_like_data(self.columns.names())
+        !self.header.is_empty() && shape::is_data(&self.columns.names()[0])
     }
 
     /// Whether the row is a record. In a table of one column, `""` is how an empty one is written.

@@ -34,6 +34,8 @@ pub struct Shape {
     /// A space follows each separator, as it follows the commas of a sentence.
     pub is_spaced: bool,
     pub has_year: bool,
+    /// It has a figure other than a year.
+    pub has_data: bool,
     pub follows_blank: bool,
 }
 
@@ -65,6 +67,7 @@ impl Shape {
                 .source()
                 .split(|character: char| !character.is_ascii_digit())
                 .any(is_year),
+            has_data: row.values().any(|value| is_data(&value)),
             follows_blank,
         }
     }
@@ -93,9 +96,9 @@ impl Kind {
     }
 }
 
-/// Whether a supposed header is more likely the first record. Years do head columns.
-pub fn looks_like_data(names: &[String]) -> bool {
-    names.first().is_some_and(|name| Kind::of(name) == Kind::Figure && !is_year(name))
+/// Whether a cell is a figure that would not head a column, as a year may.
+pub fn is_data(value: &str) -> bool {
+    Kind::of(value) == Kind::Figure && !is_year(value.trim())
 }
 
 fn is_year(text: &str) -> bool {

@@ -30,6 +30,8 @@ struct Candidate<'a> {
     separator: u8,
     rows: Option<Rows<'a>>,
     width: usize,
+    /// The width without what a trailing separator adds.
+    least_width: usize,
     /// It leaves the first row with stray quotes or half a pair of brackets.
     tears_cells: bool,
     /// It is a comma, and the first row has it only between digits.
@@ -37,7 +39,8 @@ struct Candidate<'a> {
     /// The first row has a space after each, as prose does, and a later row has not.
     is_punctuation: bool,
     is_spaced: bool,
-    fitting_rows: usize,
+    /// Two for each later row that it splits to the right width, and one for each other it splits.
+    score: usize,
 }
 
 /// The separator, for a table with `expected_width` columns if that is known.
@@ -61,10 +64,11 @@ pub fn separator(
         for candidate in &mut candidates {
             has_rows |= candidate.try_next_row()?;
         }
-        let best = candidates.iter().map(|candidate| candidate.fitting_rows).max();
-        candidates.retain(|candidate| Some(candidate.fitting_rows) == best);
+        // One ragged row does not put a separator out of the running.
+        keep_best(&mut candidates, 1);
         prefer(&mut candidates, |candidate| !candidate.is_punctuation);
     }
+    keep_best(&mut candidates, 0);
     prefer(&mut candidates, |candidate| !candidate.is_decimal_mark);
     prefer(&mut candidates, |candidate| !candidate.is_spaced);
     if candidates.len() > 1 && has_rows {
@@ -83,6 +87,11 @@ fn prefer(candidates: &mut Vec<Candidate>, test: impl Fn(&Candidate) -> bool) {
     if candidates.iter().any(&test) {
         candidates.retain(test);
     }
+}
+
+fn keep_best(candidates: &mut Vec<Candidate>, tolerance: usize) {
+    let best = candidates.iter().map(|candidate| candidate.score).max().unwrap_or(0);
+    candidates.retain(|candidate| candidate.score + tolerance >= best);
 }
 
 /// The next filled row. Text that is broken under one guess only counts against that guess;
@@ -117,11 +126,12 @@ impl<'a> Candidate<'a> {
         Ok(Some(Self {
             separator: dialect.separator,
             width: first.cells.len(),
+            least_width: first.filled_width().max(2),
             tears_cells,
             is_decimal_mark,
             is_punctuation: false,
             is_spaced: padding_shown(&first) != Padding::None,
-            fitting_rows: 0,
+            score: 0,
             rows: Some(rows),
         }))
     }
@@ -133,8 +143,10 @@ impl<'a> Candidate<'a> {
             self.rows = None;
             return Ok(false);
         };
-        let fits = (row.filled_width()..=row.cells.len()).contains(&self.width);
-        self.fitting_rows += usize::from(fits && row.misquoted.is_none());
+        if row.cells.len() > 1 && row.misquoted.is_none() {
+            let fits = row.filled_width() <= self.width && row.cells.len() >= self.least_width;
+            self.score += 1 + usize::from(fits);
+        }
         self.is_punctuation |= self.is_spaced && padding_allowed(&row) == Padding::None;
         Ok(true)
     }

@@ -99,7 +99,7 @@ impl Search {
         others.map(|other| shapes(window, Dialect::new(other, quote))).find_map(|rows| {
             // One row with a semicolon in it is just text.
             let at = self.find_header(&rows).filter(|at| at + 1 < rows.len())?;
-            Some(rows[at].line).filter(|&line| is_one_cell(line))
+            Some(rows[at].line).filter(|&line| own[0].kinds.len() == 1 || is_one_cell(line))
         })
     }
 
@@ -115,6 +115,7 @@ impl Search {
         (header.could_be_names && (notes > 0 || is_set_apart)).then_some(header.line)
     }
 
+    /// Whether `row` is the header, and what stands above it a title.
     fn is_header(self, above: &[Shape], row: &Shape, below: &[Shape]) -> bool {
         let first = &above[0];
         let width = row.kinds.len();
@@ -124,8 +125,12 @@ impl Search {
         let is_fuller = above.iter().all(|note| note.filled < row.filled);
         let overflows = !self.is_ragged && first.kinds.len() < row.filled;
         let overflows_one_cell = overflows && is_fuller && first.kinds.len() == 1;
-        if row.kinds[0] == Kind::Figure {
-            // Years can head columns, but `1,5` is more likely a decimal.
+        let is_padded = first.kinds.len() > 2 && !self.is_ragged;
+        let is_lone_title = first.filled == 1
+            && (overflows || is_padded || first.has_space || !first.is_lower_case);
+        let could_be_header = row.could_be_names || is_lone_title && is_fuller && !row.has_data;
+        if row.kinds[0] == Kind::Figure && !could_be_header {
+            // Figures can head columns, but `1,5` is more likely a decimal.
             let all_fit = below.len() > 1 && below.iter().all(|data| data.kinds.len() == width);
             return overflows_one_cell && width > 2 && all_fit;
         }
@@ -133,7 +138,7 @@ impl Search {
             let stands_out = above.len() == 1 || row.follows_blank;
             return overflows_one_cell && row.could_be_names && stands_out;
         }
-        if !(row.could_be_names || overflows_one_cell) || self.is_header_placed && !overflows {
+        if !(could_be_header || overflows_one_cell) || self.is_header_placed && !overflows {
             return false;
         }
         let least = if is_fuller { first.filled + 1 } else { 2 };
@@ -148,36 +153,42 @@ impl Search {
         if spans_table && first.is_lower_case && !first.has_figure() {
             return false;
         }
-
-        let heads_figures_in = |column| {
-            let is = |shape: &Shape, kind| shape.kinds.get(column) == Some(&kind);
-            is(row, Kind::Word)
-                && below.iter().any(|data| is(data, Kind::Figure))
-                && !below.iter().any(|data| is(data, Kind::Word))
-        };
-        let heads_figures = (0..width).any(heads_figures_in);
         if !is_fuller {
-            let is_sentence = first.has_space && first.is_spaced && !row.is_spaced;
-            if is_sentence && (heads_figures || first.has_year) {
-                return true;
-            }
-            let is_dated = first.has_figure() && heads_figures_in(0);
-            let is_set_apart = row.follows_blank || is_dated;
-            let are_notes = above.iter().all(|note| note.is_note);
-            return heads_figures && (above.len() == 1 && is_set_apart || are_notes);
+            return are_notes_of_full_width(above, row, below);
         }
         // Data frames are saved with an unnamed index column, which is no sign of a title.
         if first.kinds[0] == Kind::Empty && first.filled + 1 == width {
             return false;
         }
-        let is_padded = first.kinds.len() > 2 && !self.is_ragged;
-        let is_lone_title = first.filled == 1
-            && (overflows || is_padded || first.has_space || !first.is_lower_case);
         let nothing_fits =
             overflows && above.len() == 1 && below.len() > 1 && fitting == below.len();
         let is_set_apart = row.follows_blank && !spans_table;
-        heads_figures || is_set_apart || first.is_note || is_lone_title || nothing_fits
+        is_set_apart || first.is_note || is_lone_title || nothing_fits || heads_figures(row, below)
     }
+}
+
+/// For rows that have as many cells as the supposed header, so that only their wording can tell.
+fn are_notes_of_full_width(above: &[Shape], row: &Shape, below: &[Shape]) -> bool {
+    let first = &above[0];
+    let is_sentence = first.has_space && first.is_spaced && !row.is_spaced;
+    let is_dated = first.has_figure() && heads_figures_in(0, row, below);
+    let is_set_apart = above.len() == 1 && (is_dated || row.follows_blank);
+    let is_list_of_names = first.filled > 2 && first.could_be_names;
+    let look_like_notes =
+        is_sentence || !is_list_of_names && (is_set_apart || above.iter().all(|note| note.is_note));
+    look_like_notes && heads_figures(row, below) || is_sentence && first.has_year
+}
+
+fn heads_figures(row: &Shape, below: &[Shape]) -> bool {
+    (0..row.kinds.len()).any(|column| heads_figures_in(column, row, below))
+}
+
+/// Whether `row` has a word in a column where the rows below have only figures.
+fn heads_figures_in(column: usize, row: &Shape, below: &[Shape]) -> bool {
+    let is = |shape: &Shape, kind| shape.kinds.get(column) == Some(&kind);
+    is(row, Kind::Word)
+        && below.iter().any(|data| is(data, Kind::Figure))
+        && !below.iter().any(|data| is(data, Kind::Word))
 }
 
 /// A full row of names over rows of its width: the usual file, which needs no closer look.

@@ -54,10 +54,14 @@ fn punctuation_in_cells_is_not_taken_for_the_separator() {
         ("note\nsoon; maybe\n", "[{'note':'soon; maybe'}]"),
         ("last, first;city\nLi, Bo;Graz\n", "[{'last, first':'Li, Bo','city':'Graz'}]"),
         ("a,b;c", "[]"),
+        ("a\tb, c\t\n1,5\t2\n", "[{'a':'1,5','b, c':'2'}]"),
+        ("a,b|c,\n1,2\n", "[{'a':'1','b|c':'2'}]"),
         ("item;price (EUR,net)\ntea;1,5\n", "[{'item':'tea','price (EUR,net)':'1,5'}]"),
     ] {
         assert_eq!(array(&[], csv), expected, "{csv:?}");
     }
+    let short_first = convert(&["--ndjson"], "a;b;c,d\n1;2,5\n3;4;5\n");
+    assert!(short_first.ends(0, "short").text().ends_with("\"c,d\":\"5\"}\n"));
     assert_eq!(array(&["--no-header"], "1,5;2,5\n"), "[{'column_1':'1,5','column_2':'2,5'}]");
 }
 
@@ -116,6 +120,8 @@ fn a_title_is_noticed_over_one_column_or_years_or_with_the_table_s_width() {
         ("# Source: CRM\nemail\na@example.org\n", 1),
         ("Sales\n2022;2023;2024\n1;2;3\n4;5;6\n", 1),
         ("Sales report,2024\nid,name\n1,Ada\n", 1),
+        ("Sales,,\nregion,2023,2024\nNorth,1,2\n", 1),
+        ("Sales\nid;price, net\n1;2\n3;4\n", 1),
         ("Staff,\nname,city\nAda,Graz\n", 1),
         ("Exported 2024-01-31, by Ada\nname,city\nAda,Graz\n", 1),
         ("Exported by Ada, Sales\nid,city\n1,Graz\n", 1),
@@ -139,6 +145,7 @@ fn unusual_headers_are_not_taken_for_titles() {
         ("#id,name\nx,Ada\ny,Omar\n", 2),
         ("name,age\nAda,unknown\nOmar,30\nLi,31\n", 3),
         ("a,,c\nx,y,z\n1,2,3\n", 2),
+        ("Name,City,Room\n\nAda,Graz,A7\nBo,Lima,12\n", 2),
         ("a,b,\nx,y\n1,2\n", 2),
         ("a,b\n\nx,y\n1,2\n", 2),
         ("Name,,City\n\nAda,King,Graz\nBo,Li,Lima\n", 2),
