@@ -1,1 +1,34 @@
-//! Bulk requests, replies and retries.
+//! Bulk indexing into Elasticsearch and OpenSearch.
+//!
+//! Documents are written into a [`Batch`] in the server's [`Dialect`]. A [`Loader`] then sees the
+//! batch through, whatever retries and halving that takes, and gives a [`Verdict`] on each
+//! document. An error from here is an outage: it says nothing against any document.
+
+mod action;
+mod backoff;
+mod batch;
+mod client;
+mod endpoint;
+mod index;
+mod loader;
+mod reply;
+mod server;
+
+pub use action::{Action, Op, Target, check_id};
+pub use batch::Batch;
+pub use client::{Client, ClientOptions};
+pub use endpoint::{Credentials, Endpoint};
+pub use index::{Mapping, check_index_name};
+pub use loader::{BulkOptions, Loader};
+pub use server::Dialect;
+
+/// What became of one document.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Delivered,
+    /// The server will never take it as it is, for this reason.
+    Rejected(String),
+    /// Rejected with its whole request, by a server that has yet to accept one: our settings may
+    /// be to blame instead.
+    Doubted(String),
+}

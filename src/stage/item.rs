@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 
 use super::atomic::folder_of;
 use super::feed::Feed;
-use crate::flowfile::{Attributes, Content, FlowFile, Scope, identity, raw_name};
+use crate::flowfile::{Attributes, BLOCK, Content, FlowFile, IN_MEMORY, Scope, identity, raw_name};
 
 #[derive(Clone, Default)]
 pub struct Item {
@@ -116,6 +116,14 @@ impl Item {
     /// The size of the content, unless it is still arriving.
     pub fn known_size(&self) -> Option<u64> {
         self.unspooled_feed().is_none().then(|| self.content_at_hand().len())
+    }
+
+    /// Roughly the memory that a clone holds. Content in a file counts too, since it keeps that
+    /// file open.
+    pub fn footprint(&self) -> usize {
+        let (pairs, encoded) = self.attributes().encoded();
+        let content = self.known_size().unwrap_or(BLOCK as u64).min(2 * IN_MEMORY as u64);
+        encoded.len() + pairs * 4 * size_of::<usize>() + content as usize
     }
 
     /// The uuid; a plain file is hashed on the first call.

@@ -94,8 +94,13 @@ impl Manual {
         put_verbatim(&mut page, self.examples.trim().lines());
         page.control("SH", ["SEE ALSO"]);
         page.text([bold("flowfile-stream"), roman("(7), "), bold("flowfile-el"), roman("(7)")]);
-        page.render()
+        render(&page)
     }
+}
+
+/// The source of a man page. A backslash is spelled as mandoc wants it.
+pub fn render(page: &Roff) -> String {
+    page.render().replace(r"\\", r"\e")
 }
 
 /// A man page with its title line and its NAME section.

@@ -84,6 +84,14 @@ impl Error {
     pub fn failed(reason: impl Display) -> Self {
         Error::Failed(format!("{reason:#}"))
     }
+
+    /// For where there is no FlowFile to blame, so that any error ends the run.
+    pub fn into_cause(self) -> anyhow::Error {
+        match self {
+            Error::Failed(reason) | Error::Suspect(reason) => anyhow::anyhow!(reason),
+            Error::Fatal(cause) => cause,
+        }
+    }
 }
 
 /// Reading content or writing output failed, which is never the FlowFile's fault.

@@ -1,0 +1,257 @@
+//! Sees a batch through: retries what the server puts off, and halves what it refuses whole.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use anyhow::bail;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::backoff::Backoff;
+use super::client::{Reply, Setback};
+use super::reply::{self, Judgement, ServerError};
+use super::{Batch, Client, Op, Verdict};
+
+pub struct BulkOptions {
+    pub op: Op,
+    /// Without ids a resend would duplicate, so none is made after an uncertain outcome.
+    pub has_ids: bool,
+    /// All documents go to one index, so its absence is no document's fault.
+    pub has_one_index: bool,
+    pub refresh: Option<&'static str>,
+    pub gzip: bool,
+}
+
+/// Shared by the threads that have batches in flight.
+pub struct Loader {
+    client: Client,
+    options: BulkOptions,
+    path: String,
+    /// The size of the smallest request that the server has refused for its size.
+    too_large: AtomicUsize,
+    /// Some request has been answered item by item, so our settings are sound.
+    proven: AtomicBool,
+}
+
+/// Documents that go in one request.
+struct Group {
+    positions: Vec<usize>,
+    backoff: Backoff,
+    /// An earlier attempt may have written them.
+    is_resent: bool,
+}
+
+/// What to do after an attempt.
+enum Next {
+    Finish,
+    Halve,
+    Retry(Setback),
+    /// The server is too busy for the whole request, and may have room for less.
+    Shrink(Setback),
+}
+
+impl Loader {
+    pub fn new(client: Client, options: BulkOptions) -> Self {
+        let refresh = options.refresh.map(|when| format!("&refresh={when}")).unwrap_or_default();
+        let path = format!("/_bulk?{}{refresh}", reply::FILTER);
+        Loader { client, options, path, too_large: usize::MAX.into(), proven: false.into() }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    /// A verdict for each document of `batch`, in order.
+    pub fn load(&self, batch: &Batch) -> anyhow::Result<Vec<Verdict>> {
+        let mut delivery = Delivery { loader: self, batch, verdicts: vec![None; batch.len()] };
+        for positions in batch.waves() {
+            delivery.run(Group { positions, backoff: Backoff::default(), is_resent: false })?;
+        }
+        let verdicts: Vec<_> =
+            delivery.verdicts.into_iter().map(|verdict| verdict.expect("all were sent")).collect();
+        if let [first @ Verdict::Doubted(reason), _, ..] = &verdicts[..]
+            && verdicts.iter().all(|verdict| verdict == first)
+        {
+            return Err(self
+                .client
+                .outage(format!("every request is refused, whatever it holds: {reason}")));
+        }
+        Ok(verdicts)
+    }
+
+    fn post(&self, body: &[u8]) -> anyhow::Result<Result<Reply, Setback>> {
+        let mut headers = vec![("content-type", "application/x-ndjson")];
+        let mut body = Cow::Borrowed(body);
+        if self.options.gzip {
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+            encoder.write_all(&body)?;
+            body = encoder.finish()?.into();
+            headers.push(("content-encoding", "gzip"));
+        }
+        self.client.send(&Method::POST, &self.path, &headers, &body)
+    }
+}
+
+struct Delivery<'a> {
+    loader: &'a Loader,
+    batch: &'a Batch,
+    verdicts: Vec<Option<Verdict>>,
+}
+
+impl Delivery<'_> {
+    fn run(&mut self, mut group: Group) -> anyhow::Result<()> {
+        let client = &self.loader.client;
+        while !group.positions.is_empty() {
+            match self.attempt(&mut group)? {
+                Next::Finish => break,
+                Next::Halve => return self.halve(group),
+                Next::Shrink(setback) => {
+                    client.wait_out(&setback, &mut group.backoff)?;
+                    if group.backoff.retries() > 1 && group.positions.len() > 1 {
+                        return self.halve(group);
+                    }
+                }
+                Next::Retry(setback) => {
+                    if setback.is_uncertain && !self.loader.options.has_ids {
+                        return Err(client.outage(format!(
+                            "{}; the documents may have been written, and with --auto-id a resend \
+                             could duplicate them",
+                            setback.cause
+                        )));
+                    }
+                    group.is_resent |= setback.is_uncertain;
+                    client.wait_out(&setback, &mut group.backoff)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn halve(&mut self, mut first: Group) -> anyhow::Result<()> {
+        let positions = first.positions.split_off(first.positions.len() / 2);
+        // The second half sets out only after the first has got through, which is progress.
+        let second = Group { positions, backoff: Backoff::default(), is_resent: first.is_resent };
+        self.run(first)?;
+        self.run(second)
+    }
+
+    fn attempt(&mut self, group: &mut Group) -> anyhow::Result<Next> {
+        let Loader { client, too_large, .. } = self.loader;
+        let body = self.batch.request(&group.positions);
+        if body.len() >= too_large.load(Relaxed) && group.positions.len() > 1 {
+            return Ok(Next::Halve);
+        }
+        let reply = match self.loader.post(&body)? {
+            Ok(reply) if reply.is_success() => return self.take_items(&reply, group),
+            Ok(reply) => reply,
+            Err(setback) => return Ok(Next::Retry(setback)),
+        };
+        let error = ServerError::of_request(&reply.body);
+        let is_too_large =
+            reply.status == 413 || error.as_ref().is_some_and(ServerError::exceeds_indexing_memory);
+        let verdict = match (reply.status, error) {
+            _ if is_too_large => {
+                too_large.fetch_min(body.len(), Relaxed);
+                let reason = client.describe(&reply);
+                Verdict::Rejected(format!(
+                    "even alone, its {} bytes are too much: {reason}",
+                    body.len()
+                ))
+            }
+            (400, Some(error))
+                if error.is_about_a_document() || self.loader.proven.load(Relaxed) =>
+            {
+                Verdict::Rejected(client.describe(&reply))
+            }
+            (400, Some(_)) => Verdict::Doubted(client.describe(&reply)),
+            (_, Some(error)) if error.kind == "cluster_block_exception" && reply.status != 503 => {
+                return Err(client.refusal(&reply));
+            }
+            (status, _) => {
+                let setback = client.setback(&reply).ok_or_else(|| client.refusal(&reply))?;
+                return Ok(if status == 429 {
+                    Next::Shrink(setback)
+                } else {
+                    Next::Retry(setback)
+                });
+            }
+        };
+        let [alone] = group.positions[..] else { return Ok(Next::Halve) };
+        self.verdicts[alone] = Some(verdict);
+        Ok(Next::Finish)
+    }
+
+    /// Leaves in `group` the documents that the server has put off.
+    fn take_items(&mut self, reply: &Reply, group: &mut Group) -> anyhow::Result<Next> {
+        let Loader { client, options, proven, .. } = self.loader;
+        let judgements = match reply::judge(&reply.body, group.positions.len()) {
+            Ok(judgements) => judgements,
+            // A proxy's sign-in page, say.
+            Err(_) if reply.body.trim_ascii_start().starts_with(b"<") => {
+                return Err(client.refusal(reply));
+            }
+            Err(cause) => return Ok(Next::Retry(Setback::new(cause, true))),
+        };
+        proven.store(true, Relaxed);
+        let (mut put_off, mut why, mut perhaps_ours) = (Vec::new(), None, Vec::new());
+        for (&position, judgement) in group.positions.iter().zip(judgements) {
+            let creates = options.op == Op::Create;
+            self.verdicts[position] = Some(match judgement {
+                Judgement::Done => Verdict::Delivered,
+                Judgement::Conflict(_) if creates && self.batch.id_is_derived(position) => {
+                    Verdict::Delivered
+                }
+                Judgement::Conflict(reason) if !matches!(options.op, Op::Update | Op::Upsert) => {
+                    perhaps_ours.extend((creates && group.is_resent).then_some(position));
+                    Verdict::Rejected(client.redact(reason))
+                }
+                Judgement::Later(reason) | Judgement::Conflict(reason) => {
+                    put_off.push(position);
+                    why = Some(reason);
+                    continue;
+                }
+                Judgement::NoIndex(reason) if options.has_one_index => bail!(client.outage(reason)),
+                Judgement::Outage(reason) => bail!(client.outage(reason)),
+                Judgement::Rejected(reason) | Judgement::NoIndex(reason) => {
+                    Verdict::Rejected(client.redact(reason))
+                }
+            });
+        }
+        self.recognise_own(&perhaps_ours)?;
+        if put_off.len() < group.positions.len() {
+            group.backoff = Backoff::default();
+        }
+        group.positions = put_off;
+        Ok(why
+            .map_or(Next::Finish, |reason| Next::Retry(Setback::new(client.redact(reason), false))))
+    }
+
+    /// After a lost reply, a taken id may be our own earlier attempt or a real clash. The stored
+    /// document tells which; where it cannot be read, the rejection stands.
+    fn recognise_own(&mut self, positions: &[usize]) -> anyhow::Result<()> {
+        const AT_ONCE: usize = 100;
+        for positions in positions.chunks(AT_ONCE) {
+            let (mut addresses, mut documents) = (Vec::new(), Vec::new());
+            for &position in positions {
+                let lines = serde_json::Deserializer::from_slice(self.batch.lines(position));
+                let mut lines = lines.into_iter::<Value>().map_while(Result::ok);
+                let mut address = lines.next().unwrap_or_default()["create"].take();
+                address.as_object_mut().map(|keys| keys.remove("pipeline"));
+                addresses.push(address);
+                documents.push(lines.next());
+            }
+            let request = serde_json::to_vec(&json!({ "docs": addresses }))?;
+            let reply = self.loader.client.call(&Method::POST, "/_mget", &request)?;
+            let stored: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+            for (at, (&position, document)) in positions.iter().zip(documents).enumerate() {
+                if document.is_some_and(|document| document == stored["docs"][at]["_source"]) {
+                    self.verdicts[position] = Some(Verdict::Delivered);
+                }
+            }
+        }
+        Ok(())
+    }
+}

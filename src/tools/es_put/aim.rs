@@ -1,0 +1,107 @@
+//! Where the documents of a FlowFile go.
+
+use anyhow::{Context, anyhow, ensure};
+
+use super::args::Args;
+use super::destination::Destination;
+use crate::elastic::{Action, Op, Target, check_index_name};
+use crate::expression::Expression;
+use crate::stage::{self, Error, Item, Output};
+
+/// In the order of [`fields`].
+const FLAGS: [&str; 4] = ["--index", "--type", "--pipeline", "--routing"];
+
+pub struct Aim {
+    expressions: [Expression; 4],
+    op: Op,
+    has_ids: bool,
+    evaluated: Target,
+    /// Neighbouring FlowFiles mostly share a target, and so its checks and its action.
+    current: Option<(Target, Action)>,
+    has_noted_type: bool,
+}
+
+fn fields(target: &mut Target) -> [&mut String; 4] {
+    [&mut target.index, &mut target.doc_type, &mut target.pipeline, &mut target.routing]
+}
+
+impl Aim {
+    pub fn new(args: &Args) -> anyhow::Result<Self> {
+        let compile = |at: usize, source: Option<&String>| {
+            Expression::compile(source.map_or("", String::as_str)).context(FLAGS[at])
+        };
+        let expressions = [
+            compile(0, Some(&args.index))?,
+            compile(1, args.doc_type.as_ref())?,
+            compile(2, args.pipeline.as_ref())?,
+            compile(3, args.routing.as_ref())?,
+        ];
+        if let Some(index) = expressions[0].as_constant() {
+            ensure!(
+                !index.is_empty(),
+                "--index is empty; an expression needs single quotes, or the shell expands it"
+            );
+            check_index_name(index).map_err(|fault| anyhow!(fault))?;
+        }
+        Ok(Aim {
+            expressions,
+            op: args.op,
+            has_ids: !args.auto_id,
+            evaluated: Target::default(),
+            current: None,
+            has_noted_type: false,
+        })
+    }
+
+    pub fn has_one_index(&self) -> bool {
+        self.expressions[0].as_constant().is_some()
+    }
+
+    pub fn may_read(&self, name: &str) -> bool {
+        self.expressions.iter().any(|expression| expression.may_read(name))
+    }
+
+    pub fn action_for(
+        &mut self,
+        item: &Item,
+        limit: usize,
+        destination: &mut dyn Destination,
+        out: &mut Output,
+    ) -> stage::Result<&Action> {
+        let settings = self.expressions.iter().zip(FLAGS);
+        for ((expression, flag), value) in settings.zip(fields(&mut self.evaluated)) {
+            value.clear();
+            let written = expression.write(item, limit, value);
+            written.map_err(|error| Error::Suspect(format!("{flag}: {error}")))?;
+        }
+        if self.current.as_ref().is_none_or(|(target, _)| *target != self.evaluated) {
+            let action = self.prepare(item, destination, out)?;
+            self.current = Some((self.evaluated.clone(), action));
+        }
+        Ok(&self.current.as_ref().expect("just set").1)
+    }
+
+    fn prepare(
+        &mut self,
+        item: &Item,
+        destination: &mut dyn Destination,
+        out: &mut Output,
+    ) -> stage::Result<Action> {
+        let target = &self.evaluated;
+        if target.index.is_empty() {
+            let advice = match item.arrived_framed() {
+                true => "check the attribute's name, and that the first stage has -F or is getfile",
+                false => "plain input carries no attributes, so give the first stage -F",
+            };
+            let source = self.expressions[0].source();
+            return Err(Error::Suspect(format!("--index '{source}' comes out empty; {advice}")));
+        }
+        check_index_name(&target.index).map_err(Error::Suspect)?;
+        let dialect = destination.prepare(target, out).map_err(Error::Fatal)?;
+        if !dialect.has_types() && !target.doc_type.is_empty() && !self.has_noted_type {
+            self.has_noted_type = true;
+            out.notice("--type is dropped: only Elasticsearch 5 and 6 have types");
+        }
+        Ok(Action::new(self.op, target, dialect, self.has_ids))
+    }
+}

@@ -1,0 +1,244 @@
+//! Fills batches, keeps several in flight, and books their results in the order of the input.
+
+use std::collections::{HashSet, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use super::account::{Account, Place, Rejection};
+use super::destination::{Destination, Found};
+use super::ids::Identified;
+use crate::elastic::{Action, Batch, Dialect, Loader, Mapping, Target, Verdict};
+use crate::flowfile::IN_MEMORY;
+use crate::stage::values::show_count;
+use crate::stage::{self, Error, Item, Output};
+
+/// What a ticket or an open FlowFile takes in memory beyond its text, roughly.
+const OVERHEAD: usize = 128;
+const MOST_REMEMBERED_INDICES: usize = 10_000;
+
+pub struct Limits {
+    pub documents: usize,
+    pub bytes: usize,
+    pub requests: usize,
+}
+
+pub struct Dispatcher {
+    loader: Arc<Loader>,
+    limits: Limits,
+    mapping: Option<Mapping>,
+    mapped: HashSet<String>,
+    /// Known from the first contact, which waits until there is something to send.
+    contact: Option<(Dialect, Instant)>,
+    batch: Batch,
+    tickets: Vec<Ticket>,
+    /// The memory held for the filling batch beside its body.
+    weight: usize,
+    in_flight: VecDeque<Flight>,
+    /// The FlowFiles that have not concluded. The next ticket belongs to the first.
+    open: VecDeque<Item>,
+    account: Account,
+}
+
+struct Flight {
+    batch: Arc<Batch>,
+    tickets: Vec<Ticket>,
+    thread: JoinHandle<anyhow::Result<Vec<Verdict>>>,
+}
+
+/// One thing to book.
+enum Ticket {
+    /// A document, which gets the batch's next verdict.
+    Sent(Place, Original),
+    Refused(Place, Vec<u8>, Rejection),
+    End(stage::Result<()>),
+}
+
+enum Original {
+    InBatch(Range<usize>),
+    Apart(Vec<u8>),
+}
+
+impl Dispatcher {
+    pub fn new(loader: Loader, limits: Limits, mapping: Option<Mapping>) -> Self {
+        Dispatcher {
+            loader: Arc::new(loader),
+            limits,
+            mapping,
+            mapped: HashSet::new(),
+            contact: None,
+            batch: Batch::default(),
+            tickets: Vec::new(),
+            weight: 0,
+            in_flight: VecDeque::new(),
+            open: VecDeque::new(),
+            account: Account::default(),
+        }
+    }
+
+    /// Makes sure that `bytes` more may be held.
+    fn hold(&mut self, bytes: usize, out: &mut Output) -> stage::Result<()> {
+        if self.weight > self.limits.bytes.max(IN_MEMORY) {
+            self.dispatch(out)?;
+        }
+        self.weight = self.weight.saturating_add(bytes).saturating_add(OVERHEAD);
+        Ok(())
+    }
+
+    fn dispatch(&mut self, out: &mut Output) -> stage::Result<()> {
+        if self.tickets.is_empty() {
+            return Ok(());
+        }
+        let clash = self.in_flight.iter().rposition(|flight| flight.batch.overlaps(&self.batch));
+        for _ in 0..clash.map_or(0, |at| at + 1) {
+            self.land(out)?;
+        }
+        if self.in_flight.len() >= self.limits.requests {
+            self.land(out)?;
+        }
+        let batch = Arc::new(std::mem::take(&mut self.batch));
+        let (loader, cargo) = (Arc::clone(&self.loader), Arc::clone(&batch));
+        let thread = thread::Builder::new().spawn(move || loader.load(&cargo))?;
+        let tickets = std::mem::take(&mut self.tickets);
+        self.in_flight.push_back(Flight { batch, tickets, thread });
+        self.weight = 0;
+        while self.in_flight.front().is_some_and(|flight| flight.thread.is_finished()) {
+            self.land(out)?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the oldest batch and books its tickets.
+    fn land(&mut self, out: &mut Output) -> stage::Result<()> {
+        let Some(Flight { batch, tickets, thread }) = self.in_flight.pop_front() else {
+            return Ok(());
+        };
+        if !thread.is_finished() {
+            out.flush()?;
+        }
+        let verdicts = thread.join().expect("loading does not panic").map_err(Error::Fatal)?;
+        let mut verdicts = verdicts.into_iter();
+        for ticket in tickets {
+            let item = self.open.front().expect("a FlowFile stays open until its last ticket");
+            match ticket {
+                Ticket::Sent(place, original) => {
+                    let rejection = match verdicts.next().expect("one for each document") {
+                        Verdict::Delivered => {
+                            out.count_delivery();
+                            self.account.deliver(item, out)?;
+                            continue;
+                        }
+                        Verdict::Rejected(reason) => Rejection::new(reason),
+                        Verdict::Doubted(reason) => Rejection::suspect(reason),
+                    };
+                    self.account.reject(item, place, original.within(&batch), rejection, out)?;
+                }
+                Ticket::Refused(place, document, why) => {
+                    self.account.reject(item, place, &document, why, out)?;
+                }
+                Ticket::End(reading) => {
+                    out.conclude(item, self.account.close(reading)).map_err(Error::Fatal)?;
+                    self.open.pop_front();
+                }
+            }
+        }
+        out.show_progress(|| self.summary());
+        Ok(())
+    }
+}
+
+impl Original {
+    fn within<'a>(&'a self, batch: &'a Batch) -> &'a [u8] {
+        match self {
+            Original::InBatch(range) => &batch.body()[range.clone()],
+            Original::Apart(document) => document,
+        }
+    }
+}
+
+impl Destination for Dispatcher {
+    fn prepare(&mut self, target: &Target, out: &mut Output) -> anyhow::Result<Dialect> {
+        let client = self.loader.client();
+        let (dialect, _) = match self.contact {
+            Some(contact) => contact,
+            None => {
+                client.narrate_to(out.narrator());
+                *self.contact.insert((Dialect::of(client)?, Instant::now()))
+            }
+        };
+        if let Some(mapping) = &self.mapping
+            && !self.mapped.contains(&target.index)
+        {
+            mapping.apply(client, &target.index, target.type_in(dialect))?;
+            if self.mapped.len() >= MOST_REMEMBERED_INDICES {
+                self.mapped.clear();
+            }
+            self.mapped.insert(target.index.clone());
+        }
+        Ok(dialect)
+    }
+
+    fn begin(&mut self, item: &Item, out: &mut Output) -> stage::Result<()> {
+        self.open.push_back(item.clone());
+        self.hold(item.footprint(), out)
+    }
+
+    fn send(
+        &mut self,
+        found: Found,
+        action: &Action,
+        identified: &Identified,
+        out: &mut Output,
+    ) -> stage::Result<()> {
+        let Identified { id, is_derived, body } = identified;
+        let size = self.batch.body().len() + action.size(id.as_deref(), body);
+        if self.batch.len() >= self.limits.documents || size > self.limits.bytes {
+            self.dispatch(out)?;
+        }
+        let original = match self.batch.push(action, id.as_deref(), *is_derived, body) {
+            Some(range) if body.len() == found.document.len() => Original::InBatch(range),
+            _ => Original::Apart(found.document.to_vec()),
+        };
+        let apart = if let Original::Apart(document) = &original { document.len() } else { 0 };
+        self.tickets.push(Ticket::Sent(found.place, original));
+        if apart > 0 { self.hold(apart, out) } else { Ok(()) }
+    }
+
+    fn refuse(&mut self, found: Found, why: Rejection, out: &mut Output) -> stage::Result<()> {
+        self.hold(found.document.len() + why.reason.len(), out)?;
+        self.tickets.push(Ticket::Refused(found.place, found.document.to_vec(), why));
+        Ok(())
+    }
+
+    fn end(&mut self, _: &Item, reading: stage::Result<()>, _: &mut Output) -> anyhow::Result<()> {
+        if let Err(Error::Fatal(cause)) = reading {
+            return Err(cause);
+        }
+        self.tickets.push(Ticket::End(reading));
+        Ok(())
+    }
+
+    fn drain(&mut self, out: &mut Output) -> stage::Result<()> {
+        self.dispatch(out)?;
+        while !self.in_flight.is_empty() {
+            self.land(out)?;
+        }
+        self.open.front().map_or(Ok(()), |item| self.account.report_deferred(item, out))
+    }
+
+    fn finished(&self) -> u64 {
+        self.account.delivered + self.account.rejected
+    }
+
+    fn summary(&self) -> String {
+        let Account { delivered, rejected, .. } = self.account;
+        let seconds = self.contact.map_or(1.0, |(_, since)| since.elapsed().as_secs_f64());
+        format!(
+            "{} delivered ({:.0}/s), {rejected} rejected, {} retried",
+            show_count(delivered, "document"),
+            delivered as f64 / seconds,
+            show_count(self.loader.client().retried(), "request"),
+        )
+    }
+}

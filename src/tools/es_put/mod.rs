@@ -1,0 +1,168 @@
+//! `es-put`: loads JSON documents into Elasticsearch or OpenSearch.
+
+mod account;
+mod aim;
+mod args;
+mod destination;
+mod dispatcher;
+mod documents;
+mod ids;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+
+use crate::elastic::{
+    BulkOptions, Client, ClientOptions, Credentials, Endpoint, Loader, Mapping, Op,
+};
+use crate::stage::receipt::Receipt;
+use crate::stage::{self, Batching, Common, Error, Framing, Item, Manual, Output, Plan, Role};
+use aim::Aim;
+use args::Args;
+use destination::{Destination, Rehearsal};
+use dispatcher::{Dispatcher, Limits};
+use documents::Documents;
+use ids::Ids;
+
+const MANUAL: Manual = Manual {
+    name: "es-put",
+    summary: "Load JSON into Elasticsearch or OpenSearch",
+    description: "Sends each FlowFile's content, which is one object, an array of objects or \
+        NDJSON, in bulk requests. By default a document's id is its uuid, which follows from the \
+        file that it came from, so loading a file again overwrites and never duplicates.
+
+        Each document is judged by itself. One that the server rejects fails alone, with the \
+        server's reason. Push-back, time-outs and dropped connections are retried. Bad \
+        credentials, a blocked index or a server that stays down end the run with status 3, and \
+        are never counted against a document.
+
+        It writes only receipts to standard output, unless --tee or --dry-run is given.",
+    examples: r#"
+# See what would be sent; without --dry-run it goes to ES_URL
+$ csv2json -F in/products_part_1.csv | splitjson |
+    es-put --index '${index_type}' --id-field sku --dry-run
+{"index":{"_index":"products","_id":"0017"}}
+{"sku":"0017","product":"Lamp","price":"24.90"}
+
+# Change one field of a document
+$ echo '{"city": "Bergen"}' | es-put --index people --id 1 --op update --dry-run
+{"update":{"_index":"people","_id":"1"}}
+{"doc":{"city":"Bergen"}}
+"#,
+    reads: "uuid, and those that its expressions name.",
+    writes: "None.",
+    environment: &[
+        ("ES_URL", "The default of --url."),
+        ("ES_USER, ES_PASSWORD", "Credentials for basic authentication."),
+        ("ES_API_KEY", "An API key, encoded or as id:key."),
+        ("HTTPS_PROXY, HTTP_PROXY, NO_PROXY", "A proxy, for any server that is not on loopback."),
+        ("SSL_CERT_FILE, SSL_CERT_DIR", "Where the system's trusted authorities are."),
+    ],
+};
+
+const DEFAULT_URL: &str = "http://localhost:9200";
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, EsPut::new)
+}
+
+struct EsPut {
+    aim: Aim,
+    documents: Documents,
+    destination: Box<dyn Destination>,
+    limit: usize,
+    tee: bool,
+    dry_run: bool,
+    has_dropped_receipts: bool,
+}
+
+impl EsPut {
+    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        ensure!(
+            !args.auto_id || matches!(args.op, Op::Index | Op::Create),
+            "this --op needs an id, so --auto-id cannot serve; use --id or --id-field"
+        );
+        let aim = Aim::new(&args)?;
+        let ids = Ids::new(args.id.as_deref(), args.id_field.take(), args.auto_id)?;
+        let server = dispatcher(&mut args, aim.has_one_index())?;
+        let Args { files, op, tee, dry_run, .. } = args;
+        let plan = Plan { shows_progress: !dry_run, ..Plan::reading(files) }
+            .for_expressions(|name| aim.may_read(name) || ids.may_read(name));
+        let (destination, plan): (Box<dyn Destination>, _) = match dry_run {
+            true => (Box::new(Rehearsal::default()), Plan { framing: Framing::Plain, ..plan }),
+            false => (Box::new(server), Plan { role: Role::Sink { tee }, ..plan }),
+        };
+        let limit = common.max_buffer;
+        let documents = Documents::new(ids, op, limit);
+        let tool =
+            EsPut { aim, documents, destination, limit, tee, dry_run, has_dropped_receipts: false };
+        Ok((tool, plan))
+    }
+
+    fn submit(&mut self, item: &Item, out: &mut Output) -> stage::Result<()> {
+        if self.tee {
+            item.rewindable()?;
+        }
+        self.destination.begin(item, out)?;
+        let action = self.aim.action_for(item, self.limit, &mut *self.destination, out)?;
+        self.documents.submit(item, action, &mut *self.destination, out)
+    }
+}
+
+/// Checks the server's settings, and makes no contact yet.
+fn dispatcher(args: &mut Args, has_one_index: bool) -> anyhow::Result<Dispatcher> {
+    // The URL may hold a password, so no message repeats it.
+    let url = args.url.as_deref().filter(|url| !url.is_empty()).unwrap_or(DEFAULT_URL);
+    let mut endpoint = Endpoint::parse(url).context("--url (or ES_URL)")?;
+    let credentials = match endpoint.login.take() {
+        Some(login) => Some(login),
+        None => Credentials::from_environment()?,
+    };
+    let requests = usize::from(args.concurrency);
+    let client = Client::new(ClientOptions {
+        endpoint,
+        credentials,
+        ca_cert: args.ca_cert.take(),
+        timeout: args.timeout,
+        connections: requests,
+        retries: args.retries,
+    })?;
+    let options = BulkOptions {
+        op: args.op,
+        has_ids: !args.auto_id,
+        has_one_index,
+        refresh: args.take_refresh(),
+        gzip: args.gzip,
+    };
+    let mapping = args
+        .mapping
+        .as_deref()
+        .map(|path| Mapping::read(path).with_context(|| format!("--mapping {}", path.display())));
+    let limits = Limits { documents: args.batch_size.get(), bytes: args.batch_bytes, requests };
+    Ok(Dispatcher::new(Loader::new(client, options), limits, mapping.transpose()?))
+}
+
+impl Batching for EsPut {
+    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
+        let reading = self.submit(item, out);
+        self.destination.end(item, reading, out)
+    }
+
+    fn drain(&mut self, out: &mut Output) -> anyhow::Result<()> {
+        self.destination.drain(out).map_err(Error::into_cause)
+    }
+
+    fn receive(&mut self, receipt: Receipt, out: &mut Output) -> anyhow::Result<()> {
+        if !self.dry_run || out.is_framed() {
+            return out.forward(receipt);
+        }
+        if !std::mem::replace(&mut self.has_dropped_receipts, true) {
+            out.notice("--dry-run passes no receipts on, so every source stays");
+        }
+        Ok(())
+    }
+
+    fn summary(&self) -> Option<String> {
+        Some(self.destination.summary())
+    }
+}
