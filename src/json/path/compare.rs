@@ -16,6 +16,9 @@ pub fn holds(
     budget: &Budget,
 ) -> Result<bool, PathError> {
     use Operator::*;
+    if operator == NotIn && !right.is_some_and(|list| kind(list).is_container()) {
+        return Ok(false);
+    }
     let (Some(left), Some(right)) = (left, right) else {
         return Ok(matches!(operator, NotEqual | NotIdentical | NotIn));
     };

@@ -152,6 +152,11 @@ impl<'r> Evaluator<'r> {
                 Some(list) => self.walk_made(rest, list.into_owned(), definite, sink),
                 None => missing(),
             },
+            (Step::Call(Function::First | Function::Last, _), _)
+                if !definite && node.json() == "[]" =>
+            {
+                Ok(())
+            }
             (Step::Call(function, arguments), _) => match self.call(function, arguments, node)? {
                 Hit::Node(result) => follow(result),
                 Hit::Made(result) => self.walk_made(rest, result, definite, sink),

@@ -44,7 +44,10 @@ pub fn path(text: &str, unknown_functions: UnknownFunctions) -> Parsed<Path> {
     }
     let mut steps = Vec::new();
     // Without a root the text follows "$.", so one more dot makes a scan.
-    if !has_root && parser.rest.starts_with('.') && !parser.rest.starts_with("..") {
+    if !has_root && parser.rest.starts_with('.') {
+        if parser.rest.starts_with("..") {
+            return parser.refuse("a scan needs $ before it, as in $..name");
+        }
         steps.push(Step::Scan);
     }
     let steps = parser.steps(steps)?;

@@ -26,6 +26,8 @@ const OPERATORS: [(&str, Operator); 17] = [
     ("empty", Operator::Empty),
 ];
 
+const REGEX_FLAGS: &str = "dimsuUx";
+
 impl<'a> Parser<'a> {
     pub fn filter(&mut self) -> Parsed<Filter> {
         let all = |parser: &mut Self| parser.separated("&&", Self::test).map(Filter::All);
@@ -87,13 +89,14 @@ impl<'a> Parser<'a> {
         let Some((pattern, after)) = self.rest.split_once(ends) else {
             return self.refuse("this regex has no closing '/'");
         };
-        let flags = &after[..after.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(after.len())];
-        // Jayway passes over flags that it does not know, such as JavaScript's g.
-        let known: String = flags.matches(['d', 'i', 'm', 's', 'u', 'U', 'x']).collect();
-        let inline = if known.is_empty() { known } else { format!("(?{known})") };
+        let flags = &after[..after.find(|c| !REGEX_FLAGS.contains(c)).unwrap_or(after.len())];
+        let inline = if flags.is_empty() { String::new() } else { format!("(?{flags})") };
         let regex = Regex::new(&(inline + pattern));
         let regex = regex.or_else(|error| self.refuse(&error.to_string()))?;
         self.rest = &after[flags.len()..];
+        if self.rest.starts_with(char::is_alphabetic) {
+            return self.expected(&format!("one of the flags {REGEX_FLAGS}"));
+        }
         Ok(regex)
     }
 
