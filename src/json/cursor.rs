@@ -1,12 +1,12 @@
 //! A position in streaming JSON, from which values are taken whole, skipped or entered.
 
-use std::io::{BufRead, ErrorKind};
+use std::io::{self, BufRead, ErrorKind};
 
 use super::error::{Error, Invalid, Place, unexpected};
 use super::quick::{self, Found};
 use super::scan::{Scanner, Slack, closer_of, starts_value, too_deep};
 use super::tidy::Style;
-use super::{Kind, MAX_DEPTH, is_space};
+use super::{Kind, MAX_DEPTH, after_spaces, is_space};
 
 pub struct Cursor<R> {
     input: R,
@@ -72,7 +72,7 @@ impl<R: BufRead> Cursor<R> {
         loop {
             match self.buffer()? {
                 buffer @ [first, ..] if is_space(*first) => {
-                    let spaces = buffer.iter().take_while(|byte| is_space(**byte)).count();
+                    let spaces = buffer.len() - after_spaces(buffer).len();
                     self.advance(spaces)?;
                 }
                 buffer => return Ok(buffer.first().copied()),
@@ -140,6 +140,38 @@ impl<R: BufRead> Cursor<R> {
             index += 1;
         }
         Ok(())
+    }
+
+    /// Enters the array that has been peeked at, and [takes](Self::take) each element for `give`.
+    pub fn take_elements(
+        &mut self,
+        style: Style,
+        mut give: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        self.each_element(|cursor, _| {
+            give(cursor.take(style)?)?;
+            cursor.take_buffered_elements(style, &mut give)
+        })
+    }
+
+    /// Takes the further elements that lie whole in the buffer, and moves past them all at once.
+    fn take_buffered_elements(
+        &mut self,
+        style: Style,
+        mut give: impl FnMut(&[u8]) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        self.buffer()?;
+        let buffer = self.input.fill_buf()?;
+        let mut rest = buffer;
+        while let Some(element) = after_spaces(rest).strip_prefix(b",").map(after_spaces)
+            && let Some(found) = quick::scan(element, self.depth)
+            && found.length <= self.limit
+        {
+            give(restyled(&element[..found.length], found.slack, style, &mut self.held))?;
+            rest = &element[found.length..];
+        }
+        let passed = buffer.len() - rest.len();
+        self.advance(passed).map(drop)
     }
 
     /// Enters the object that has been peeked at. `pass` learns whether each member has the `name`,
@@ -229,12 +261,7 @@ impl<R: BufRead> Cursor<R> {
     pub fn take_found(&mut self, found: Found, style: Style) -> Result<&[u8], Error> {
         self.pass_found(found)?;
         let value = &self.input.fill_buf()?[..found.length];
-        if !style.changes(found.slack) {
-            return Ok(value);
-        }
-        value.clone_into(&mut self.held);
-        style.apply(&mut self.held);
-        Ok(&self.held)
+        Ok(restyled(value, found.slack, style, &mut self.held))
     }
 
     /// Validates the next value, of any size, giving its bytes as they are to `sink`.
@@ -260,6 +287,17 @@ impl<R: BufRead> Cursor<R> {
             }
         }
     }
+}
+
+/// `value` itself if it is in `style` already, or else a rewritten `copy`.
+#[inline]
+fn restyled<'a>(value: &'a [u8], slack: Slack, style: Style, copy: &'a mut Vec<u8>) -> &'a [u8] {
+    if !style.changes(slack) {
+        return value;
+    }
+    value.clone_into(copy);
+    style.apply(copy);
+    copy
 }
 
 /// Adds a piece to the value that starts at `start`, within `limit`.

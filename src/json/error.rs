@@ -32,7 +32,11 @@ impl Place {
             self.column = 1;
             bytes = &bytes[last_break + 1..];
         }
-        self.column += bytes.iter().filter(|byte| **byte & 0xC0 != 0x80).count() as u64;
+        // Sums that fit a byte are taken many at a time.
+        for chunk in bytes.chunks(224) {
+            let starts: u8 = chunk.iter().map(|byte| u8::from(byte & 0xC0 != 0x80)).sum();
+            self.column += u64::from(starts);
+        }
     }
 
     pub fn after(mut self, bytes: &[u8]) -> Place {

@@ -31,3 +31,8 @@ const MAX_DEPTH: usize = 1000;
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
 }
+
+#[inline]
+fn after_spaces(bytes: &[u8]) -> &[u8] {
+    &bytes[bytes.iter().take_while(|byte| is_space(**byte)).count()..]
+}

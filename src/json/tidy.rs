@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::error::{Invalid, Place, unexpected};
 use super::scan::{Scanner, Slack};
 use super::string::{end_of_string, read_escape, spell};
-use super::{is_space, quick};
+use super::{after_spaces, is_space, quick};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -63,7 +63,7 @@ pub fn compact(json: &[u8]) -> Result<Cow<'_, [u8]>, Invalid> {
 }
 
 pub fn restyle(json: &[u8], style: Style) -> Result<Cow<'_, [u8]>, Invalid> {
-    let skip_spaces = |at: usize| at + json[at..].iter().take_while(|b| is_space(**b)).count();
+    let skip_spaces = |at: usize| json.len() - after_spaces(&json[at..]).len();
     let invalid = |at: usize, cause: String| Place::START.after(&json[..at]).invalid(cause);
     let start = skip_spaces(0);
     let (length, slack) = match quick::scan(&json[start..], 0) {

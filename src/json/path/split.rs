@@ -84,14 +84,9 @@ impl<F: FnMut(&[u8]) -> io::Result<()>> Walk<'_, F> {
     ) -> Result<(), Error> {
         match steps {
             _ if matches!(self.miss, Some(Miss::Refused(_))) => cursor.skip(),
-            [] if !self.splits_array => self.emit_next(cursor),
+            [] if !self.splits_array => Ok((self.emit)(cursor.take(Style::Canonical)?)?),
             _ => self.descend(cursor, steps, definite),
         }
-    }
-
-    #[inline]
-    fn emit_next<R: BufRead>(&mut self, cursor: &mut Cursor<R>) -> Result<(), Error> {
-        Ok((self.emit)(cursor.take(Style::Canonical)?)?)
     }
 
     fn descend<R: BufRead>(
@@ -104,11 +99,14 @@ impl<F: FnMut(&[u8]) -> io::Result<()>> Walk<'_, F> {
         match (steps, kind) {
             ([], Kind::Array) => {
                 self.miss = None;
-                cursor.each_element(|cursor, _| self.emit_next(cursor))
+                cursor.take_elements(Style::Canonical, &mut self.emit)
             }
             ([], _) => {
                 self.miss = Some(Miss::NotAnArray(kind));
                 cursor.skip()
+            }
+            ([Step::Wildcard], Kind::Array) => {
+                cursor.take_elements(Style::Canonical, &mut self.emit)
             }
             ([Step::Scan, Step::Name(_), ..], Kind::Array) => {
                 cursor.each_element(|cursor, _| self.walk(cursor, steps, false))

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::json::Kind;
-use crate::json::tests::random_json;
+use crate::json::tests::{damage, random_json};
 
 const LIMIT: usize = 1 << 20;
 const SHOP: &str = r#"{"n":[3,-9,6],"s":["a","b"],"none":[],"nil":null,"rows":[
@@ -38,6 +38,7 @@ fn functions() {
         ("$.nil.length()", "null"),
         ("$.none.sum()", "error"),
         ("$.none.first()", "error"),
+        ("$.rows[*].t.last()", r#"["y"]"#),
         ("$.n.nosuch()", "error"),
     ] {
         assert_eq!(read(path), expected, "{path}");
@@ -79,8 +80,18 @@ fn filters() {
         ("@.t.first() == 'x'", "[1.50]"),
         ("@.t.length() == $.s.length()", "[1.50]"),
         ("@.name == null", "[]"),
+        ("@.v nin $.nope || @.v nin 'x'", "[]"),
     ] {
         assert_eq!(read(&format!("$.rows[?({filter})].v")), expected, "{filter}");
+    }
+}
+
+#[test]
+fn refusals_name_the_mistake() {
+    for (path, cause) in
+        [("..a", "as in $..name"), ("$[?(@ =~ /a/ig)]", "flags dimsuUx, found 'g'")]
+    {
+        assert!(Path::parse(path).unwrap_err().to_string().contains(cause), "{path}");
     }
 }
 
@@ -160,6 +171,26 @@ fn splitting_agrees_with_serde_json_wherever_the_buffer_ends() {
             });
             assert_eq!((miss.unwrap(), &pieces), (None, &expected), "{json} by {capacity}");
         }
+    }
+}
+
+#[test]
+fn a_fault_has_the_same_place_wherever_the_buffer_ends() {
+    let (mut rng, path) = (Rng::with_seed(6), "$.*".parse().unwrap());
+    for _ in 0..2000 {
+        let elements = [0, 1, 2, 0, 1].map(|depth| random_json(&mut rng, depth, true));
+        let mut json = elements.join(rng.choice([",", " ,\n"]).unwrap()).into_bytes();
+        damage(&mut rng, &mut json);
+        let json = [b"[", &*json, b"]"].concat();
+        let [by_bytes, at_once] = [1, json.len()].map(|capacity| {
+            let (input, mut pieces) = (BufReader::with_capacity(capacity, &*json), Vec::new());
+            let miss = Splitter::new(input, &path, LIMIT).unwrap().split(|piece| {
+                pieces.push(piece.to_vec());
+                Ok(())
+            });
+            (pieces, miss.map_err(|error| error.to_string()))
+        });
+        assert_eq!(by_bytes, at_once, "{}", String::from_utf8_lossy(&json));
     }
 }
 

@@ -23,22 +23,19 @@ impl Held {
         self.count
     }
 
-    /// Gives each split to `take`, with its index.
-    pub fn release<E: From<io::Error>>(
-        mut self,
-        mut take: impl FnMut(u64, &[u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
+    /// Gives each split to `take`.
+    pub fn release(mut self, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
         let content = self.lines.finish()?;
         let (mut lines, mut cut) = (content.reader(), Vec::new());
-        for index in 0..self.count {
+        for _ in 0..self.count {
             let buffer = lines.fill_buf()?;
             if let Some(end) = memchr::memchr(b'\n', buffer) {
-                take(index, &buffer[..end])?;
+                take(&buffer[..end])?;
                 lines.consume(end + 1);
             } else {
                 cut.clear();
                 lines.read_until(b'\n', &mut cut)?;
-                take(index, cut.trim_ascii_end())?;
+                take(cut.trim_ascii_end())?;
             }
         }
         Ok(())

@@ -6,9 +6,9 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::flowfile::BLOCK;
+use crate::flowfile::{BLOCK, IN_MEMORY};
 use crate::json::{self, Kind, Miss, Path, PathError, Splitter};
-use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::stage::{self, Body, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
 use held::Held;
 
 const MANUAL: Manual = Manual {
@@ -89,6 +89,9 @@ pub fn main() -> ExitCode {
     stage::run(&MANUAL, SplitJson::new)
 }
 
+/// Takes one split, as JSON on one line.
+type Emit<'a> = &'a mut dyn FnMut(&[u8]) -> io::Result<()>;
+
 struct SplitJson {
     path: Path,
     path_was_given: bool,
@@ -107,16 +110,17 @@ impl SplitJson {
         Ok((tool, Plan::reading(args.files)))
     }
 
-    /// Gives `emit` the splits of every top-level value, the first of which is a `first`.
-    fn split_all(
-        &self,
-        splitter: &mut Splitter<'_, impl io::BufRead>,
-        (first, mut line): (Kind, u64),
-        mut emit: impl FnMut(&[u8]) -> io::Result<()>,
-    ) -> stage::Result<()> {
+    fn open<'a>(&'a self, item: &'a Item) -> stage::Result<Splitter<'a, Body<'a>>> {
+        Ok(Splitter::new(item.open(), &self.path, self.limit)?)
+    }
+
+    /// Gives `emit` the splits of every top-level value.
+    fn split_all(&self, mut splitter: Splitter<'_, Body<'_>>, emit: Emit<'_>) -> stage::Result<()> {
+        let (first, mut line) =
+            splitter.peek()?.ok_or_else(|| Error::failed("it is empty, not JSON"))?;
         let (mut kind, mut is_first) = (first, true);
         loop {
-            let miss = splitter.split(&mut emit)?;
+            let miss = splitter.split(&mut *emit)?;
             let has_nothing = kind == Kind::Null || !(self.path_was_given || kind.is_container());
             if let Some(miss) = miss.or(has_nothing.then_some(Miss::NotAnArray(kind))) {
                 let is_one_of_many = !is_first || splitter.peek()?.is_some();
@@ -156,7 +160,7 @@ impl SplitJson {
     fn write_lines(
         &self,
         out: &mut Output,
-        split: impl FnOnce(&mut dyn FnMut(&[u8]) -> io::Result<()>) -> stage::Result<()>,
+        split: impl FnOnce(Emit<'_>) -> stage::Result<()>,
     ) -> stage::Result<()> {
         let (null, mut line, mut count) = (self.null.unwrap_or(Null::Null), Vec::new(), 0_u64);
         split(&mut |json| {
@@ -173,41 +177,75 @@ impl SplitJson {
         (0..count).try_for_each(|_| out.end_child(&[]))
     }
 
-    fn write_frames(&self, held: Held, item: &Item, out: &mut Output) -> stage::Result<()> {
-        out.set("fragment.count", itoa::Buffer::new().format(held.count()))?;
+    /// Lets `split` write its `count` frames.
+    fn write_frames(
+        &self,
+        count: u64,
+        item: &Item,
+        out: &mut Output,
+        split: impl FnOnce(Emit<'_>) -> stage::Result<()>,
+    ) -> stage::Result<()> {
+        let (null, mut digits) = (self.null.unwrap_or(Null::Empty), itoa::Buffer::new());
+        out.set("fragment.count", digits.format(count))?;
         if let Some(filename) = item.attributes().get("filename") {
             out.set("segment.original.filename", filename)?;
         }
         out.begin_children(item, self.path.as_str(), &["fragment.index"])?;
-        let (null, mut digits) = (self.null.unwrap_or(Null::Empty), itoa::Buffer::new());
-        held.release(|index, json| {
+        let (mut index, mut refusal) = (0, None);
+        let ended = split(&mut |json| {
             let own = [("fragment.index", digits.format(index))];
-            match json {
+            index += 1;
+            let written = match json {
                 [b'"', ..] => {
                     out.child(&own, json::bare(&String::from_utf8_lossy(json)).as_bytes())
                 }
                 _ => out.child(&own, null.apply(json)),
-            }
-        })
+            };
+            written.map_err(|error| {
+                refusal = Some(error);
+                io::ErrorKind::Other.into()
+            })
+        });
+        refusal.map_or(ended, Err)?;
+        if index != count {
+            return Err(Error::failed("the file changed while it was being read"));
+        }
+        Ok(())
+    }
+
+    /// Counts the splits and then writes them, which is cheaper than a copy of them on disk.
+    fn write_frames_in_two_passes(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
+        let mut count = 0;
+        self.split_all(self.open(item)?, &mut |_| {
+            count += 1;
+            Ok(())
+        })?;
+        self.write_frames(count, item, out, |frame| self.split_all(self.open(item)?, frame))
+    }
+
+    fn write_in_one_pass(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
+        let mut splitter = self.open(item)?;
+        // Frames must wait for their count, and a first object may turn out to be NDJSON.
+        let starts_with_array = matches!(splitter.peek()?, Some((Kind::Array, _)));
+        if !out.is_framed() && (self.path_was_given || starts_with_array) {
+            return self.write_lines(out, |line| self.split_all(splitter, line));
+        }
+        let mut held = Held::default();
+        self.split_all(splitter, &mut |json| held.add(json))?;
+        if out.is_framed() {
+            self.write_frames(held.count(), item, out, |frame| Ok(held.release(frame)?))
+        } else {
+            self.write_lines(out, |line| Ok(held.release(line)?))
+        }
     }
 }
 
 impl Tool for SplitJson {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let mut splitter = Splitter::new(item.open(), &self.path, self.limit)?;
-        let first = splitter.peek()?.ok_or_else(|| Error::failed("it is empty, not JSON"))?;
-        // Frames must wait for their count, and a first object may turn out to be NDJSON.
-        if !out.is_framed() && (self.path_was_given || first.0 == Kind::Array) {
-            self.write_lines(out, |line| self.split_all(&mut splitter, first, line))?;
-            return Ok(Outcome::Split);
-        }
-        let mut held = Held::default();
-        self.split_all(&mut splitter, first, |json| held.add(json))?;
-        drop(splitter);
-        if out.is_framed() {
-            self.write_frames(held, item, out)?;
+        if out.is_framed() && item.known_size().is_some_and(|size| size > IN_MEMORY as u64) {
+            self.write_frames_in_two_passes(item, out)?;
         } else {
-            self.write_lines(out, |line| Ok(held.release(|_, json| line(json))?))?;
+            self.write_in_one_pass(item, out)?;
         }
         Ok(Outcome::Split)
     }

@@ -33,6 +33,17 @@ fn the_count_of_fragments_is_known_at_flat_memory_from_a_pipe() {
 }
 
 #[test]
+fn a_large_file_is_framed_without_a_copy_on_disk_and_only_if_it_is_whole() {
+    let sandbox = with_large_input();
+    let split = "TMPDIR=missing splitjson -F -p '$.pages[1].rows' large.json";
+    let ends = "el-eval '${fragment.index}/${fragment.count}/${fileSize}' | sed -n '1p;$p'";
+    let run = sandbox.capped(CAP, &format!("{split} | {ends}"));
+    assert_eq!(run.ok(), "0/6000/4018\n5999/6000/4018\n");
+    let run = sandbox.sh(&format!("echo x >> large.json; {split}"));
+    assert_eq!(run.ends(1, "found 'x'").text(), "");
+}
+
+#[test]
 fn what_has_to_be_held_stops_at_the_buffer_limit() {
     let sandbox = with_large_input();
     for (command, column) in
