@@ -48,8 +48,12 @@ impl Live {
         wait_until(&format!("{words:?} is written"), || self.stdout.holds(words));
     }
 
+    pub fn id(&self) -> Pid {
+        Pid::from_child(&self.child)
+    }
+
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.child), signal).unwrap();
+        kill_process(self.id(), signal).unwrap();
     }
 
     /// Closes standard input and waits for the end.
@@ -63,7 +67,7 @@ impl Live {
 impl Drop for Live {
     fn drop(&mut self) {
         if let Ok(None) = self.child.try_wait() {
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+            let _ = kill_process_group(self.id(), Signal::KILL);
             let _ = self.child.wait();
         }
     }

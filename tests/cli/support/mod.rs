@@ -3,10 +3,12 @@
 mod live;
 mod run;
 mod stream;
+mod terminal;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
@@ -66,6 +68,34 @@ impl Sandbox {
         self
     }
 
+    /// As [`write`](Self::write), but an hour ago, so that `getfile` need not wait for it.
+    pub fn write_old(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> &Self {
+        let file = fs::File::open(self.write(&name, content).join(name)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+        self
+    }
+
+    /// A CSV file of `rows` rows, with the columns `id` (`NAME-ROW`) and `age`.
+    pub fn write_table(&self, name: &str, rows: usize) -> &Self {
+        let stem = Path::new(name).file_stem().unwrap().display();
+        let rows: String = (0..rows).map(|row| format!("{stem}-{row},{}\n", 20 + row)).collect();
+        self.write_old(name, format!("id,age\n{rows}"))
+    }
+
+    /// A copy of the repository's examples/.
+    pub fn with_examples() -> Self {
+        let (sandbox, examples) = (Sandbox::new(), project_file("examples"));
+        for entry in walkdir::WalkDir::new(&examples).into_iter().map(Result::unwrap) {
+            if entry.file_type().is_file() {
+                let name = entry.path().strip_prefix(&examples).unwrap();
+                sandbox.write_old(name, fs::read(entry.path()).unwrap());
+                fs::set_permissions(sandbox.join(name), entry.metadata().unwrap().permissions())
+                    .unwrap();
+            }
+        }
+        sandbox
+    }
+
     pub fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
         let path = self.join(name);
         fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
@@ -109,6 +139,17 @@ impl Sandbox {
 
     pub fn sh(&self, script: &str) -> Run {
         self.script(script).run()
+    }
+
+    /// As [`sh`](Self::sh), with room for 64 KB in the folder `small`: on a file system of that
+    /// size where mounting is allowed, and otherwise by a limit on the size of files.
+    pub fn cramped(&self, script: &str) -> Run {
+        const MOUNT: &str = "mount -t tmpfs -o size=64k none small";
+        fs::create_dir_all(self.join("small")).unwrap();
+        if self.sh(&format!("unshare -rm {MOUNT}")).status != 0 {
+            return self.sh(&format!("trap '' XFSZ; ulimit -f 128; {script}"));
+        }
+        self.cmd("unshare").args(["-rm", "sh", "-c", &format!("{MOUNT} && {{ {script}\n}}")]).run()
     }
 
     /// As [`sh`](Self::sh), with each process held to `megabytes` of data and a minute of processor.

@@ -58,7 +58,7 @@ impl Invocation {
         Live::start(self.command)
     }
 
-    pub fn into_command(self) -> Command {
+    pub(super) fn into_command(self) -> Command {
         self.command
     }
 }
