@@ -28,7 +28,7 @@ use error::Mistake;
 use eval::Context;
 use template::Piece;
 use trace::Trace;
-use tree::{Call, Node};
+use tree::Node;
 
 /// How deep expressions may nest, counting those that `evaluateELString` finds in data.
 const MAX_NESTING: usize = 256;
@@ -143,12 +143,6 @@ impl Expression {
         Some(Mistake::new(span, message).within(&self.source))
     }
 
-    /// Whether the result may depend on the order of evaluations, as that of `nextInt()` does.
-    pub(crate) fn is_sequential(&self) -> bool {
-        let counts = |call: &Call| matches!(call.function.name, "nextInt" | "evaluateELString");
-        self.embedded().any(|Embedded(node)| node.has_call(counts))
-    }
-
     fn embedded(&self) -> impl Iterator<Item = &Embedded> {
         self.parts.iter().filter_map(|part| match part {
             Part::Text(_) => None,
@@ -205,6 +199,11 @@ impl Embedded {
     ) -> Result<(), EvalError> {
         Context::new(scope, limit).evaluate(&self.0)?.write(out);
         Ok(())
+    }
+
+    /// Whether the result may depend on the order of evaluations, as that of `nextInt()` does.
+    pub(crate) fn is_sequential(&self) -> bool {
+        self.0.has_call(|call| matches!(call.function.name, "nextInt" | "evaluateELString"))
     }
 
     /// As [`Expression::may_read`], for this expression alone.

@@ -1,7 +1,7 @@
 //! JSON that keeps its numbers and key order as written, and JsonPath over it.
 //!
 //! Nothing here rebuilds JSON from parsed values. Text is validated where it lies, and then passed
-//! on, indexed as a [`Document`] or, where a tree is handier, turned into a [`Value`].
+//! on, indexed as a [`Document`].
 
 mod cursor;
 mod document;
@@ -15,15 +15,13 @@ mod string;
 #[cfg(test)]
 mod tests;
 mod tidy;
-mod value;
 
 pub use document::{Document, Kind, Node, bare};
 pub use error::{Error, Invalid};
 pub use path::{Edit, Miss, Path, PathError, Splitter};
-pub use records::{BadLine, Record, Records, Shape};
+pub use records::{Records, Shape};
 pub use string::write_string;
 pub use tidy::compact;
-pub use value::Value;
 
 /// How deep arrays and objects may nest.
 const MAX_DEPTH: usize = 1000;

@@ -86,19 +86,16 @@ fn every_way_of_rewriting_keeps_the_value() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..1000 {
         let json = random_json(&mut rng, 3, true).into_bytes();
-        let (document, mut tree) = (Document::parse(&json).unwrap(), Vec::new());
-        Value::parse(&json).unwrap().write(&mut tree);
-        assert_eq!(tree, document.root().json().as_bytes());
-        assert_eq!(parsed(&tree), parsed(&json));
+        let document = Document::parse(&json).unwrap();
+        assert_eq!(parsed(document.root().json().as_bytes()), parsed(&json));
         assert_eq!(parsed(&compact(&json).unwrap()), parsed(&json));
     }
 }
 
 #[test]
-fn half_a_surrogate_pair_is_kept_or_refused_but_never_changed() {
+fn half_a_surrogate_pair_is_kept() {
     let json = br#"["\ud83d", "\ud83d\u0041"]"#;
     assert_eq!(Document::parse(json).unwrap().root().json(), r#"["\ud83d","\ud83dA"]"#);
-    assert_eq!(Value::parse(json).unwrap_err().column, 3);
 }
 
 #[test]

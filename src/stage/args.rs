@@ -8,9 +8,15 @@ use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 use super::manual::{Generated, Manual};
 use super::values;
 
+pub const COMMON_HEADING: &str = "Common options";
+
+/// Stands for the common flags under `-h`, which has to fit a screen.
+const COMMON_IN_BRIEF: &str = "Common options: -F (write frames), -P (write content alone), \
+    -a NAME=VALUE, --failure DIR, -v. --help has every option, and examples.";
+
 /// Flags of every command.
 #[derive(Args)]
-#[command(next_help_heading = "Common options")]
+#[command(next_help_heading = COMMON_HEADING)]
 pub struct Common {
     /// Write a FlowFile stream, whatever the input is
     #[arg(short = 'F', long, conflicts_with = "plain")]
@@ -32,12 +38,11 @@ pub struct Common {
     failure: Option<OsString>,
 
     /// Take input as one plain FlowFile even if it starts like a stream
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub raw_input: bool,
 
     /// The most that one line, text, record, element or result may take in memory
     #[arg(long, value_name = "SIZE", default_value = "64MB", value_parser = values::buffer_size)]
-    #[arg(hide_short_help = true)]
     pub max_buffer: usize,
 
     /// Log each FlowFile and a closing count
@@ -45,11 +50,11 @@ pub struct Common {
     pub verbose: bool,
 
     /// Draw a progress bar when standard error is a terminal
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub progress: bool,
 
     /// Print the man page or a shell completion
-    #[arg(long, value_name = "WHAT", exclusive = true, hide_short_help = true)]
+    #[arg(long, value_name = "WHAT", exclusive = true)]
     generate: Option<Generated>,
 
     /// Print help; --help has every option, and examples
@@ -57,7 +62,7 @@ pub struct Common {
     help: Option<bool>,
 
     /// Print the version
-    #[arg(short = 'V', long, action = ArgAction::Version, hide_short_help = true)]
+    #[arg(short = 'V', long, action = ArgAction::Version)]
     version: Option<bool>,
 }
 
@@ -88,7 +93,11 @@ pub fn parse<A: Args>(manual: &Manual) -> Request<A> {
 fn describe<A: Args>(manual: &Manual) -> Command {
     let bare = Command::new(manual.name).disable_help_flag(true).disable_version_flag(true);
     let command = Common::augment_args(A::augment_args(bare).next_display_order(1000));
-    manual.describe(command).mut_args(take_values_as_pasted)
+    let command = manual.describe(command).after_help(COMMON_IN_BRIEF);
+    command.mut_args(take_values_as_pasted).mut_args(|arg| match arg.get_help_heading() {
+        Some(COMMON_HEADING) => arg.hide_short_help(true),
+        _ => arg,
+    })
 }
 
 fn take_values_as_pasted(arg: Arg) -> Arg {

@@ -4,6 +4,8 @@ use clap::{Arg, Command, ValueEnum};
 use clap_complete::Shell;
 use roff::{Inline, Roff, bold, italic, roman};
 
+use super::args::COMMON_HEADING;
+
 /// What a command says about itself beyond its flags.
 pub struct Manual {
     pub name: &'static str,
@@ -78,7 +80,7 @@ impl Manual {
         for (title, common) in [("OPTIONS", false), ("COMMON OPTIONS", true)] {
             page.control("SH", [title]);
             let in_section =
-                |arg: &&Arg| (arg.get_help_heading() == Some("Common options")) == common;
+                |arg: &&Arg| (arg.get_help_heading() == Some(COMMON_HEADING)) == common;
             for arg in command.get_arguments().filter(in_section).filter(|arg| !arg.is_hide_set()) {
                 put_option(&mut page, arg);
             }

@@ -1,7 +1,11 @@
 //! Parsers of flag values, for clap's `value_parser`. Choices need none: derive `ValueEnum` and
 //! give NiFi's spelling as an `alias`; letter case is ignored for every command.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
+
+use anyhow::bail;
 
 /// `NAME=VALUE`, cut at the first `=`.
 pub fn assignment(text: &str) -> Result<(String, String), String> {
@@ -9,6 +13,27 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
         Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
         _ => Err("expected a name, '=' and a value".to_owned()),
     }
+}
+
+type Assignments<'a> = Vec<(&'a str, &'a str)>;
+
+/// Takes `NAME=VALUE... FILE...` apart. A word that starts as a path does is a file.
+pub fn assignments_and_files(
+    words: &[OsString],
+) -> anyhow::Result<(Assignments<'_>, Vec<PathBuf>)> {
+    fn assignment(word: &OsString) -> Option<(&str, &str)> {
+        let is_file = |word: &&str| ["/", "./", "../"].iter().any(|start| word.starts_with(start));
+        word.to_str().filter(|word| !is_file(word))?.split_once('=')
+    }
+    let assignments: Vec<_> = words.iter().map_while(assignment).collect();
+    let files = &words[assignments.len()..];
+    if let Some((name, _)) = files.iter().find_map(assignment) {
+        bail!(
+            "{name}=... comes after a file; assignments go first, and a file with '=' in its name \
+             needs ./ before it"
+        );
+    }
+    Ok((assignments, files.iter().map(PathBuf::from).collect()))
 }
 
 /// `512`, `64KB` or `1.5 MB`, in powers of 1024.

@@ -113,7 +113,7 @@ impl DateFormat {
         let local = parsed.local()?;
         anyhow::ensure!(parsed.is_real_day(), "there is no such day");
         Ok(match (parsed.has_time(), parsed.has_zone()) {
-            (true, true) => parsed.to_instant(&Zone::utc())?.to_string(),
+            (true, true) => parsed.to_instant(Zone::utc())?.to_string(),
             (true, false) => local.to_string(),
             (false, _) => local.date.to_string(),
         })

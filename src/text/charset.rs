@@ -52,6 +52,13 @@ impl Charset {
         Some((Charset(kind), length))
     }
 
+    /// As [`of_mark`](Self::of_mark), for UTF-16 and UTF-32 only. Any ASCII in such text has a
+    /// zero byte, which tells it from other bytes that start alike.
+    pub fn of_wide_text(start: &[u8]) -> Option<(Charset, usize)> {
+        Charset::of_mark(start)
+            .filter(|(charset, _)| charset.unit_width() > 1 && start.contains(&0))
+    }
+
     /// Whether this is plain `UTF-16` or `UTF-32`, which leaves the byte order to a mark.
     pub fn needs_mark(self) -> bool {
         matches!(self.0, Kind::Wide(_, Order::Marked))

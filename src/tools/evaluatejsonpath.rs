@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
 use super::splitjson::Null;
 use crate::flowfile::check_settable;
 use crate::json::{self, Document, Kind, Path, PathError};
+use crate::stage::values::assignments_and_files;
 use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
 
 const MANUAL: Manual = Manual {
@@ -24,7 +25,7 @@ const MANUAL: Manual = Manual {
         order as written. A path with a wildcard, slice, union, scan or filter gives an array, \
         even of one match or none.
 
-        The content must be one JSON value, within --max-buffer. For NDJSON put splittext first, \
+        The content must be one JSON value, within --max-buffer. For NDJSON put splittext -F first, \
         and for a large array splitjson.",
     examples: r#"
 # Read fields into attributes
@@ -104,20 +105,6 @@ struct EvaluateJsonPath {
     null: Null,
     unmatched: Option<PathBuf>,
     limit: usize,
-}
-
-/// Leading words with `=` are assignments, unless they start as a path does.
-fn assignments_and_files(words: &[OsString]) -> anyhow::Result<(Vec<(&str, &str)>, Vec<PathBuf>)> {
-    fn assignment(word: &OsString) -> Option<(&str, &str)> {
-        let is_file = |word: &&str| ["/", "./", "../"].iter().any(|start| word.starts_with(start));
-        word.to_str().filter(|word| !is_file(word))?.split_once('=')
-    }
-    let assignments: Vec<_> = words.iter().map_while(assignment).collect();
-    let files = &words[assignments.len()..];
-    if let Some((name, _)) = files.iter().find_map(assignment) {
-        bail!("{name}=... comes after a file; a file with '=' in its name needs ./ before it");
-    }
-    Ok((assignments, files.iter().map(PathBuf::from).collect()))
 }
 
 impl EvaluateJsonPath {

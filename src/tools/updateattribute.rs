@@ -1,7 +1,6 @@
 //! `updateattribute`: sets and deletes attributes by expressions.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -9,6 +8,7 @@ use anyhow::{Context, ensure};
 use crate::expression::Expression;
 use crate::flowfile::check_settable;
 use crate::java::regex::Regex;
+use crate::stage::values::assignments_and_files;
 use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
 
 const MANUAL: Manual = Manual {
@@ -90,25 +90,11 @@ impl Deletion {
     }
 }
 
-/// The name and the expression in `word`, unless it is a file.
-fn assignment(word: &OsString) -> Option<(&str, &str)> {
-    let is_path = |word: &&str| ["/", "./", "../"].iter().any(|start| word.starts_with(start));
-    word.to_str().filter(|word| !is_path(word))?.split_once('=')
-}
-
 impl UpdateAttribute {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
-        let (mut updates, mut files) = (Vec::new(), Vec::new());
-        for word in &args.words {
-            let Some((name, source)) = assignment(word) else {
-                files.push(PathBuf::from(word));
-                continue;
-            };
-            ensure!(
-                files.is_empty(),
-                "{name}=... comes after a file; assignments go first, and a file with '=' in its \
-                 name needs ./ before it"
-            );
+        let (assignments, files) = assignments_and_files(&args.words)?;
+        let mut updates = Vec::new();
+        for (name, source) in assignments {
             check_settable(name)?;
             let expression = Expression::compile(source).with_context(|| name.to_owned())?;
             updates.push((name.to_owned(), expression));

@@ -1,1 +1,92 @@
-//! `extracttext`.
+use crate::support::Sandbox;
+use crate::text_cases::{Processor, Properties, flags};
+
+const INLINE_FLAGS: [(&str, &str); 8] = [
+    ("Enable Case-insensitive Matching", "(?i)"),
+    ("Enable DOTALL Mode", "(?s)"),
+    ("Enable Multiline Mode", "(?m)"),
+    ("Enable Unix Lines Mode", "(?d)"),
+    ("Enable Unicode-aware Case Folding", "(?u)"),
+    ("Enable Unicode Predefined Character Classes", "(?U)"),
+    ("Permit Whitespace and Comments in Pattern", "(?x)"),
+    ("Enable Literal Parsing of the Pattern", r"\Q"),
+];
+
+const SWITCHES: [(&str, &str, &str); 3] = [
+    ("Enable Repeating Capture Group", "true", "--repeat"),
+    ("Enable Named Groups", "true", "--named-groups"),
+    ("Include Capture Group 0", "false", "--no-group-zero"),
+];
+
+const FLAGS: [(&str, &str); 3] = [
+    ("Character Set", "--charset"),
+    ("Maximum Buffer Size", "--max-buffer"),
+    ("Maximum Capture Group Length", "--max-group-length"),
+];
+
+const EXCEPTIONS: [(&str, &str, &str); 2] = [
+    ("extract-limits-7", "nothing is cut short silently", r#"{"error":"failure"}"#),
+    ("extract-limits-12", "a value is never garbled", r#"{"error":"failure"}"#),
+];
+
+fn arguments(properties: &Properties) -> Vec<String> {
+    let is = |name: &str, value| properties.get(name) == Some(&value);
+    let inline: String = INLINE_FLAGS.iter().filter(|it| is(it.0, "true")).map(|it| it.1).collect();
+    let patterns = properties.iter().filter(|(name, _)| !name.contains(' '));
+    let mut words: Vec<_> = patterns.map(|(name, it)| format!("{name}={inline}{it}")).collect();
+    words.extend(SWITCHES.iter().filter(|it| is(it.0, it.1)).map(|it| it.2.to_owned()));
+    [words, flags(properties, &FLAGS), vec!["--unmatched=unmatched".into()]].concat()
+}
+
+#[test]
+fn gives_nifis_results() {
+    let (command, main_route) = ("extracttext", "matched");
+    let processor = Processor { command, arguments, main_route, exceptions: &EXCEPTIONS };
+    assert_eq!(processor.check_cases(), 58);
+}
+
+#[test]
+fn unmatched_flowfiles_pass_on_unless_a_folder_is_named() {
+    let frames = Sandbox::new().sh(r"echo none | extracttext 'n=(\d+)'").frames();
+    assert_eq!((frames[0].text().as_str(), frames[0].get("n")), ("none\n", None));
+}
+
+#[test]
+fn only_the_default_cut_warns_and_no_cut_splits_a_character() {
+    let extract = |text: String, flags: &str| {
+        Sandbox::new().script(&format!("extracttext 'v=(.+)' {flags}")).stdin(text).run()
+    };
+    let run = extract("x".repeat(1500), "");
+    run.ends(0, "v is cut to 1024 characters; see --max-group-length");
+    assert_eq!(run.frames()[0].get("v").unwrap().len(), 1024);
+    let run = extract("a😀😀".into(), "--max-group-length 4");
+    run.ok();
+    assert_eq!(run.frames()[0].get("v"), Some("a😀"));
+}
+
+#[test]
+fn without_groups_a_repeat_keeps_the_last_match() {
+    let run = Sandbox::new().sh(r"echo 1 22 333 | extracttext --repeat 'v=\d*' | el-eval '${v.0}'");
+    assert_eq!(run.ok(), "333\n");
+}
+
+#[test]
+fn utf_16_with_a_mark_is_read_as_text() {
+    let run = Sandbox::new().cmd("extracttext").arg("v=n=(.)").stdin(b"\xFF\xFEn\0=\0\xE9\0").run();
+    assert_eq!(run.frames()[0].get("v"), Some("é"));
+}
+
+#[test]
+fn mistakes_are_bad_usage() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("extracttext --named-groups 'v=(?<a>x)(y)'").ends(2, "each group needs a name");
+    sandbox.sh("extracttext 'uuid=(x)'").ends(2, "uuid");
+    sandbox.sh("extracttext 'flowfile=(x)'").ends(2, "flowfile.");
+    sandbox.sh("extracttext story.txt").ends(2, "expected NAME=REGEX");
+}
+
+#[test]
+fn endless_matches_stop_at_the_limit_on_attributes() {
+    let script = "head -c 3000000 /dev/zero | tr '\\0' x | extracttext --repeat 'v=(x)'";
+    Sandbox::new().capped(200, script).ends(1, "limit of 16 MB");
+}

@@ -19,5 +19,6 @@ mod splitjson;
 mod splittext;
 mod stage;
 mod support;
+mod text_cases;
 mod updateattribute;
 mod updaterecord;

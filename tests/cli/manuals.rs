@@ -1,1 +1,118 @@
-//!
+//! The help, the man pages and the docs say what the commands do.
+
+use std::fs;
+
+use crate::support::{Sandbox, check_generated, project_file};
+
+fn names_in(folder: &str, extension: &str) -> Vec<String> {
+    let entries = fs::read_dir(project_file(folder)).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter_map(|name| Some(name.strip_suffix(extension)?.to_owned())).collect()
+}
+
+fn commands() -> Vec<String> {
+    names_in("src/bin", ".rs")
+}
+
+fn ask(command: &str, words: &[&str]) -> String {
+    Sandbox::new().cmd(command).args(words).run().ok()
+}
+
+/// Commands, each with its output, that run one after the other in a copy of examples/.
+pub struct Transcript(Vec<(String, String)>);
+
+impl Transcript {
+    /// `# comment` lines, `$ command` lines that go on after a final `|` or `\`, and output.
+    fn parse<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let mut steps: Vec<(String, String)> = Vec::new();
+        for line in lines.filter(|line| !line.is_empty() && !line.starts_with("# ")) {
+            match (line.strip_prefix("$ "), steps.last_mut()) {
+                (Some(command), _) => steps.push((command.to_owned(), String::new())),
+                (None, Some((command, _))) if command.ends_with(['|', '\\']) => {
+                    command.extend(["\n", line]);
+                }
+                (None, step) => step.expect("a command comes first").1.extend([line, "\n"]),
+            }
+        }
+        Transcript(steps)
+    }
+
+    /// Those of every `--help`, and the `console` blocks of the README and docs/.
+    pub fn all() -> Vec<Transcript> {
+        let mut all = Vec::new();
+        for command in commands() {
+            let help = ask(&command, &["--help"]);
+            let (_, examples) = help.split_once("\nExamples:\n").expect("examples");
+            for example in examples.split("\n\n") {
+                all.push(Self::parse(example.lines().map(|line| &line[2..])));
+            }
+        }
+        let pages = names_in("docs", ".md").into_iter().map(|page| format!("docs/{page}.md"));
+        for page in pages.chain(["README.md".to_owned()]) {
+            for block in
+                fs::read_to_string(project_file(&page)).unwrap().split("```console\n").skip(1)
+            {
+                all.push(Self::parse(block.lines().take_while(|line| *line != "```")));
+            }
+        }
+        all
+    }
+
+    /// Whether it needs a server, or a program that a machine with only Rust may lack.
+    pub fn needs_set_up(&self) -> bool {
+        self.0.iter().any(|(command, _)| {
+            command.contains("es-put ") && !command.contains("--dry-run")
+                || ["curl ", "python3 "].iter().any(|program| command.contains(program))
+        })
+    }
+
+    pub fn check(&self, server: &str) {
+        let sandbox = Sandbox::with_examples();
+        for (command, expected) in &self.0 {
+            let run = sandbox.script(&format!("exec 2>&1; {command}")).env("ES_URL", server).run();
+            let shown = run.text();
+            let lines = shown.lines().filter(|line| !line.is_empty());
+            assert_eq!(
+                lines.collect::<Vec<_>>(),
+                expected.lines().collect::<Vec<_>>(),
+                "{command}"
+            );
+        }
+    }
+}
+
+#[test]
+fn examples_run_as_printed() {
+    let unanswering = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let server = format!("http://{}", unanswering.local_addr().unwrap());
+    let mut transcripts = Transcript::all();
+    transcripts.retain(|transcript| !transcript.needs_set_up());
+    assert!(transcripts.len() > commands().len());
+    transcripts.iter().for_each(|transcript| transcript.check(&server));
+}
+
+#[test]
+fn man_pages_and_completions_are_fresh() {
+    for command in commands() {
+        for (what, file) in [
+            ("man", format!("man/{command}.1")),
+            ("bash", format!("completions/{command}.bash")),
+            ("zsh", format!("completions/_{command}")),
+            ("fish", format!("completions/{command}.fish")),
+        ] {
+            check_generated(&file, ask(&command, &["--generate", what]).as_bytes());
+        }
+    }
+    assert_eq!(names_in("man", ".1").len(), commands().len());
+    assert_eq!(names_in("completions", "").len(), 3 * commands().len());
+}
+
+#[test]
+fn short_help_fits_a_screen_with_the_commands_own_flags_first() {
+    for command in commands() {
+        let help = ask(&command, &["-h"]);
+        assert!(help.lines().count() <= 24, "{help}");
+        let common = help.split_once("Common options:").expect("common options").1;
+        assert!(common.contains("--failure") && !common.contains("Options:"), "{help}");
+    }
+}

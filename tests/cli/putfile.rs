@@ -1,1 +1,72 @@
-//! `putfile`.
+use std::os::unix::fs::symlink;
+
+use crate::support::{Run, Sandbox, frame};
+
+fn put(sandbox: &Sandbox, flags: &str, attributes: &[(&str, &str)], content: &str) -> Run {
+    sandbox.script(&format!("putfile {flags}")).stdin(frame(attributes, content)).run()
+}
+
+#[test]
+fn each_conflict_rule_does_its_work_and_a_replay_is_harmless() {
+    let sandbox = Sandbox::new();
+    let put = |rule, content| {
+        let attributes = [("filename", "a.txt"), ("uuid", content)];
+        put(&sandbox, &format!("out --conflict {rule}"), &attributes, content)
+    };
+    assert_eq!(put("fail", "one").ok() + &put("fail", "one").ok(), "");
+    put("fail", "two").ends(1, "out/a.txt exists with other content; see --conflict");
+    put("ignore", "two").ok();
+    assert_eq!(sandbox.text("out/a.txt"), "one");
+
+    put("rename", "two").ok();
+    put("rename", "two").ok();
+    let contents = sandbox.files("out").into_iter().map(|name| sandbox.text(format!("out/{name}")));
+    assert_eq!(contents.collect::<Vec<_>>(), ["two", "one"]);
+
+    sandbox.sh("chmod 600 out/a.txt").ok();
+    put("Replace", "three").ok();
+    assert_eq!(sandbox.sh("cat out/a.txt; stat -c %a out/a.txt").ok(), "three600\n");
+}
+
+#[test]
+fn no_attribute_leads_outside_the_literal_part_of_the_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/keep", "").write("elsewhere/keep", "");
+    symlink("../elsewhere", sandbox.join("out/link")).unwrap();
+    let absolute = sandbox.join("elsewhere/x");
+    let names = ["../x", "a/../../x", absolute.to_str().unwrap(), "link/x", "link/new/x"];
+    for name in names {
+        put(&sandbox, "out", &[("filename", name)], "x").ends(1, "outside out");
+    }
+    for folder in ["..", "a/../..", "link"] {
+        put(&sandbox, "'out/${d}'", &[("d", folder)], "x").ends(1, "outside out");
+    }
+    put(&sandbox, "'${d}'", &[("d", absolute.to_str().unwrap())], "x").ends(1, "outside .");
+    assert_eq!(sandbox.files("."), ["elsewhere/keep", "out/keep", "out/link"]);
+}
+
+#[test]
+fn folders_are_made_unless_that_is_forbidden() {
+    let (sandbox, attributes) = (Sandbox::new(), [("path", "a/b/"), ("filename", "c")]);
+    put(&sandbox, "'out/${path}' --no-create-dirs", &attributes, "x").ends(1, "--no-create-dirs");
+    put(&sandbox, "'out/${path}'", &attributes, "x").ok();
+    assert_eq!(sandbox.files("."), ["out/a/b/c"]);
+}
+
+#[test]
+fn tee_passes_on_only_what_was_delivered() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a", "1").write("in/b", "2").write("out/a", "other");
+    let run = sandbox.sh("getfile in | putfile out --tee | flowcat -P");
+    assert_eq!(run.says("out/a exists").text(), "2");
+}
+
+#[test]
+fn a_failed_file_is_restored_byte_for_byte() {
+    let (sandbox, broken) = (Sandbox::new(), b"id,note\r\n1,\"never closed\r\n2,x\r\n");
+    sandbox.write("in/bad.csv", broken).write_table("in/good.csv", 2);
+    sandbox.sh("getfile in | csv2json --failure errors | putfile out").says("bad.csv: line 2");
+    sandbox.sh("putfile --conflict replace back errors/csv2json/*.ff").ok();
+    assert_eq!(sandbox.read("back/bad.csv"), broken);
+    assert_eq!(sandbox.files("out"), ["good.json"]);
+}

@@ -1,1 +1,122 @@
-//!
+//! No source is settled unless its data is safe. Every flow runs under plain `sh`.
+
+use crate::support::{Run, Sandbox};
+
+fn with_two_tables() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write_table("in/a.csv", 3).write_table("in/b.csv", 3);
+    sandbox
+}
+
+fn flow(middle: &str) -> String {
+    format!("getfile in --receipts | {middle} | ackfile in --move-to done")
+}
+
+#[track_caller]
+fn settles_nothing(middle: &str, status: i32, saying: &str) {
+    let sandbox = with_two_tables();
+    sandbox.script(&flow(middle)).env("FLOWFILE_FAILURE", "errors").run().ends(status, saying);
+    assert_eq!(sandbox.files("in"), ["a.csv", "b.csv"], "{middle}");
+}
+
+#[test]
+fn a_mistake_in_the_middle_settles_nothing() {
+    let sink = "putfile out --name '${uuid}'";
+    for (middle, status, saying) in [
+        ("csv2json --ndjsno", 3, "--ndjson"),
+        ("csv2jsno", 3, "not found"),
+        ("csv2json | splitjson -p '$.[?('", 3, "end-of-run receipt did not arrive"),
+        ("csv2json | splitjson -p '$.rwos'", 1, "finds nothing"),
+        ("csv2json | splitjson -p '$.rwos[*]'", 1, "stays"),
+        ("csv2json -P", 3, "a receipt has reached plain output"),
+        ("head -c 100", 3, "frame 1"),
+        ("putfile first", 3, "give that sink --tee"),
+    ] {
+        settles_nothing(&format!("{middle} | {sink}"), status, saying);
+    }
+}
+
+#[test]
+fn data_that_is_stored_nowhere_settles_nothing() {
+    settles_nothing("csv2json", 1, "its data reached ackfile undelivered");
+    settles_nothing("putfile out --tee | csv2json", 1, "undelivered");
+    settles_nothing("csv2json | es-put --index i --dry-run", 3, "end-of-run receipt");
+    settles_nothing("putfile in", 1, "is the source itself");
+    settles_nothing("routeonattribute '${filename:isNull()}' | putfile out", 1, "--allow-empty");
+}
+
+#[test]
+fn files_that_are_dropped_whole_need_allow_empty() {
+    let sandbox = with_two_tables();
+    let dropping = flow("routeonattribute '${filename:isNull()}' | putfile out");
+    sandbox.sh(&format!("{dropping} --allow-empty")).ok();
+    assert_eq!(sandbox.files("done"), ["a.csv", "b.csv"]);
+}
+
+#[test]
+fn a_failure_withholds_only_its_own_source_and_only_unless_kept() {
+    let sandbox = with_two_tables();
+    sandbox.write_old("in/ab.csv", "id\n1\n2,extra\n3\n4\n5\n");
+    let converting = flow("csv2json | putfile out");
+    sandbox.sh(&converting).ends(1, "ab.csv stays: csv2json: a failure was not kept");
+    assert_eq!(sandbox.files("in"), ["ab.csv"]);
+    sandbox.script(&converting).env("FLOWFILE_FAILURE", "errors").run().ends(1, "1 failure");
+    assert_eq!(sandbox.files("done"), ["a.csv", "ab.csv", "b.csv"]);
+    assert_eq!(sandbox.kept("errors")[0].text(), "id\n2,extra\n");
+}
+
+#[test]
+fn an_ignored_conflict_leaves_its_source() {
+    let sandbox = with_two_tables();
+    sandbox
+        .write("out/a.csv", "other")
+        .sh(&flow("putfile out --conflict ignore"))
+        .ends(1, "ignored");
+    assert_eq!(sandbox.files("in"), ["a.csv"]);
+}
+
+#[test]
+fn every_companion_passes_receipts_on() {
+    let sandbox = with_two_tables();
+    let middle = r#"putfile copies --tee | replacetext -s age -r years | updaterecord 'years=1' |
+        executescript --jobs 2 -- cat | flowcat | splittext --header-lines 1 |
+        extracttext 'first=\n(\w)' | csv2json | splitjson | evaluatejsonpath 'id=$.id' |
+        updateattribute 'filename=${id}.json' |
+        routeonattribute '${first:equals("a")}' --unmatched routed | putfile out"#;
+    sandbox.sh(&flow(middle)).ok();
+    assert_eq!(sandbox.files("done"), ["a.csv", "b.csv"]);
+    assert_eq!(sandbox.text("out/a-2.json"), r#"{"id":"a-2","years":"1"}"#);
+    assert_eq!((sandbox.files("out").len(), sandbox.kept("routed").len()), (3, 3));
+}
+
+#[test]
+fn a_stream_cut_between_frames_is_not_taken_for_a_whole_run() {
+    let sandbox = with_two_tables();
+    let stream = sandbox.sh("getfile in --receipts").stdout;
+    let last_frame = memchr::memmem::rfind(&stream, b"NiFiFF3").unwrap();
+    let run =
+        sandbox.script("putfile out | ackfile in --delete").stdin(&stream[..last_frame]).run();
+    run.ends(3, "the end-of-run receipt did not arrive");
+}
+
+fn on_a_full_disk(content: String, middle: &str) -> (Sandbox, Run) {
+    let sandbox = Sandbox::new();
+    let script = format!("export FLOWFILE_FAILURE=errors; {}", flow(middle));
+    let run = sandbox.write_old("in/a.csv", content).cramped(&script);
+    assert_eq!(sandbox.files("in"), ["a.csv"]);
+    (sandbox, run)
+}
+
+#[test]
+fn a_full_disk_is_an_outage() {
+    let table = |rows| format!("id\n{}", "0123456789\n".repeat(rows));
+    for (content, middle, saying) in [
+        (table(300_000), "TMPDIR=small csv2json | putfile out", "cannot spool content in small"),
+        (table(20_000) + "\"open", "csv2json --failure small | putfile out", "small/csv2json"),
+        (table(20_000), "putfile small", "cannot write small/a.csv"),
+    ] {
+        let (sandbox, run) = on_a_full_disk(content, middle);
+        run.ends(3, saying);
+        assert!(sandbox.files("errors").is_empty(), "{middle}");
+    }
+}

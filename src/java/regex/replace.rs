@@ -95,20 +95,4 @@ impl Regex {
         *template = &template[length..];
         Ok(piece)
     }
-
-    /// The pieces between matches. As in Java, empty ones at the end are left out, and an empty
-    /// match at the start makes no piece.
-    pub fn split<'t>(&self, text: &'t str) -> Result<Vec<&'t str>, MatchError> {
-        let (mut matches, mut pieces, mut start) =
-            (self.matches(text).without_groups(), Vec::new(), 0);
-        while let Some(found) = matches.next_match()?.map(|groups| groups.range()) {
-            if found.end > 0 {
-                pieces.push(&text[start..found.start]);
-                start = found.end;
-            }
-        }
-        pieces.push(&text[start..]);
-        while !text.is_empty() && pieces.pop_if(|piece| piece.is_empty()).is_some() {}
-        Ok(pieces)
-    }
 }

@@ -84,7 +84,7 @@ impl Node {
         Node::Repeat(Count { min, max, is_lazy: false }, Box::new(self))
     }
 
-    fn children(&self) -> &[Node] {
+    pub fn children(&self) -> &[Node] {
         match self {
             Node::Sequence(nodes) | Node::Choice(nodes) => nodes,
             Node::Group(_, body)

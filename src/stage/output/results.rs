@@ -1,7 +1,7 @@
 //! Results on their way out: new content, changed attributes and children, plain or framed.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 
 use super::{Form, Output};
 use crate::flowfile::identity::Family;
@@ -61,6 +61,16 @@ impl Output {
             Form::Plain => self.outlet.write(bytes),
             Form::Framed | Form::Listing => self.result.content.write_all(bytes),
         }
+    }
+
+    /// As [`write`](Self::write), with all that is left of `input`.
+    pub fn write_from(&mut self, mut input: impl BufRead) -> io::Result<()> {
+        while let block @ [_, ..] = input.fill_buf()? {
+            let length = block.len();
+            self.write(block)?;
+            input.consume(length);
+        }
+        Ok(())
     }
 
     /// Sets an attribute on what goes on. The item itself stays as it arrived.
@@ -139,12 +149,7 @@ impl Output {
         if self.is_framed() {
             emit(&self.outlet, self.form, self.result.changed(item)?, &[], item.rewindable()?)?;
         } else {
-            let mut body = item.open();
-            while let block @ [_, ..] = io::BufRead::fill_buf(&mut body)? {
-                let length = block.len();
-                self.outlet.write(block)?;
-                io::BufRead::consume(&mut body, length);
-            }
+            self.write_from(item.open())?;
         }
         self.written += 1;
         Ok(())

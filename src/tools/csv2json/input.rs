@@ -11,7 +11,7 @@ use crate::text::Charset;
 
 #[derive(clap::Args)]
 pub struct CsvArgs {
-    /// The separator: a character, or tab [default: detected among , ; tab |]
+    /// A character, or tab [default: one of , ; tab |]
     #[arg(short, long, value_name = "CHAR", value_parser = dialect::parse_separator)]
     delimiter: Option<u8>,
 

@@ -4,7 +4,7 @@ mod exchange;
 mod process;
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, ErrorKind};
+use std::io::{self, ErrorKind};
 use std::num::NonZero;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -163,12 +163,7 @@ fn collect(job: Job, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
     out.set("execution.status", "0")?;
     out.set("execution.error", &errors)?;
     job.exchange.apply(out)?;
-    let mut blocks = output.reader();
-    while let block @ [_, ..] = blocks.fill_buf()? {
-        let length = block.len();
-        out.write(block)?;
-        blocks.consume(length);
-    }
+    out.write_from(output.reader())?;
     Ok(Outcome::Rewritten)
 }
 

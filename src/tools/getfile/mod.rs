@@ -60,7 +60,7 @@ struct Args {
     #[command(flatten)]
     selection: Selection,
 
-    /// Keep looking for new and changed files, until SIGTERM or SIGINT
+    /// Take new and changed files until SIGTERM or SIGINT
     #[arg(long)]
     watch: bool,
 

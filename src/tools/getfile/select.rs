@@ -16,11 +16,11 @@ use crate::stage::{is_kept_file, values};
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Take only files whose whole name matches this Java regex
+    /// Only files whose whole name matches this Java regex
     #[arg(long, value_name = "REGEX", value_parser = name_pattern)]
     filter: Option<Regex>,
 
-    /// Take only files whose whole subfolder, such as 2026/07, matches
+    /// Only subfolders, such as 2026/07, that match whole
     #[arg(long, value_name = "REGEX", value_parser = name_pattern, conflicts_with = "no_recurse")]
     path_filter: Option<Regex>,
 
@@ -28,23 +28,23 @@ pub struct Selection {
     #[arg(long)]
     no_recurse: bool,
 
-    /// Take files and enter folders whose names start with a dot
+    /// Also files and folders whose names start with a dot
     #[arg(long)]
     hidden: bool,
 
-    /// Take only files last modified at least this long ago
+    /// Only files modified at least this long ago
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     min_age: Option<Duration>,
 
-    /// Take only files last modified at most this long ago
+    /// Only files modified at most this long ago
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     max_age: Option<Duration>,
 
-    /// Take only files of at least this size
+    /// Only files of at least this size
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     min_size: Option<u64>,
 
-    /// Take only files of at most this size
+    /// Only files of at most this size
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     max_size: Option<u64>,
 }

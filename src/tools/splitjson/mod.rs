@@ -23,7 +23,7 @@ const MANUAL: Manual = Manual {
         comes without its quotes, as in NiFi.
 
         Of several values in a row each is split in turn, but without --path they must be arrays. \
-        To make a FlowFile of each line of NDJSON, use splittext.
+        To make a FlowFile of each line of NDJSON, use splittext -F.
 
         Names, indexes, wildcards and filters on arrays work at any size of input. Other paths \
         read the value that they reach into memory, within --max-buffer.",
@@ -51,7 +51,7 @@ $ splitjson -F -p '$.lines' order.json | el-eval '${fragment.index} of ${fragmen
 /// Part of every split's uuid, so its spelling must never change.
 const DEFAULT_PATH: &str = "$.*";
 
-const NDJSON_HINT: &str = "for NDJSON, splittext makes a FlowFile of each line, and es-put reads \
+const NDJSON_HINT: &str = "for NDJSON, splittext -F makes a FlowFile of each line, and es-put reads \
     it as it is";
 
 #[derive(clap::Args)]

@@ -73,7 +73,10 @@ fn secure_mock(name: &str) -> (Arc<Mock>, String) {
     let leaf =
         CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
     let key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-    let tls = ServerConfig::builder()
+    #[allow(deprecated, reason = "ring is the one provider that is built")]
+    let tls = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![leaf.der().clone()], key);
     (Mock::start("8.15.0", Some(tls.unwrap()), Box::new(|_, _| Fault::None)), authority.pem())

@@ -113,14 +113,14 @@ fn a_bad_line_fails_alone_and_keeps_its_id_for_the_replay() {
         Mock::new(|n, _| if n == 0 { Fault::Items("\"n\":3", 400, "bad") } else { Fault::None }),
         Sandbox::new(),
     );
-    sandbox.write("a.ndjson", "{\"n\":0}\n{\"n\":\n7\n{\"n\":3}\n");
+    sandbox.write("a.ndjson", "{\"n\":0}\n7\n{\"n\":\n{\"n\":3}\n");
     let run = load(&mock, &sandbox, "a.ndjson", "");
-    run.ends(1, "a.ndjson: document 2 (line 2): it is not JSON")
-        .says("document 3 (line 3): it is a number");
+    run.ends(1, "a.ndjson: document 3 (line 3): it is not JSON")
+        .says("document 2 (line 2): it is a number");
     let kept = sandbox.kept("errors");
     assert_eq!(
         kept.iter().map(|part| part.text()).collect::<Vec<_>>(),
-        ["{\"n\":", "7", "{\"n\":3}"]
+        ["7", "{\"n\":", "{\"n\":3}"]
     );
     let first_id = ids(&mock.state().bulks()[0].body)[1].clone();
     load(&mock, &sandbox, "errors/es-put/*.ff", "");

@@ -5,6 +5,18 @@ mod loading;
 mod node;
 mod pressure;
 
+use crate::manuals::Transcript;
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn the_examples_that_need_a_server_run_as_printed() {
+    let node = node::Node::shared();
+    let mut transcripts = Transcript::all();
+    transcripts.retain(Transcript::needs_set_up);
+    assert!(!transcripts.is_empty());
+    transcripts.iter().for_each(|transcript| transcript.check(&node.url));
+}
+
 /// The flow that docs/cron.md prints, with more flags for `es-put`.
 fn cron_flow(flags: &str) -> String {
     format!(

@@ -10,7 +10,7 @@ use ureq::http::Request;
 use crate::support::{Invocation, Sandbox, project_file};
 
 pub struct Node {
-    url: String,
+    pub url: String,
     agent: Agent,
     /// The port of a node that this test started, and so stops.
     own_port: Option<String>,

@@ -89,8 +89,11 @@ impl Sandbox {
             if entry.file_type().is_file() {
                 let name = entry.path().strip_prefix(&examples).unwrap();
                 sandbox.write_old(name, fs::read(entry.path()).unwrap());
-                fs::set_permissions(sandbox.join(name), entry.metadata().unwrap().permissions())
-                    .unwrap();
+                fs::set_permissions(
+                    sandbox.join(name),
+                    fs::metadata(entry.path()).unwrap().permissions(),
+                )
+                .unwrap();
             }
         }
         sandbox

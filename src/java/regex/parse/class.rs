@@ -13,34 +13,33 @@ impl Parser {
         let opening = self.at - 1;
         let is_negated = self.peek_raw() == Some('^');
         self.at += usize::from(is_negated);
-        // The unions between one `&&` and the next.
-        let mut operands: Vec<Option<ClassUnicode>> = vec![None];
+        // What the operands before the last `&&` have in common, and the members since.
+        let mut common = complement(ClassUnicode::empty());
+        let (mut members, mut is_first) = (Vec::new(), true);
         loop {
             let member = match self.take() {
                 None => {
-                    return self
-                        .refuse_at(opening, r"this [ is never closed; write \[ for the character");
+                    let cause = r"this [ is never closed; write \[ for the character";
+                    return self.refuse_at(opening, cause);
                 }
-                Some(']') if !matches!(operands[..], [None]) => break,
+                Some(']') if !is_first => break,
                 Some('[') => self.nested(Self::class)?,
                 Some('&') if self.eat('&') => {
-                    operands.push(None);
+                    // What Java makes of these depends on how it stored the members before.
+                    if matches!(self.peek(), Some('&' | ']')) {
+                        return self.refuse("&& without a set after it is not supported");
+                    } else if !std::mem::take(&mut is_first) {
+                        common.intersect(&ClassUnicode::new(members.drain(..)));
+                    }
                     continue;
                 }
                 Some(c) => self.member(c)?,
             };
-            let union = operands.last_mut().expect("never empty");
-            let union = union.get_or_insert_with(ClassUnicode::empty);
-            union.union(&member);
+            members.extend(member.iter());
+            is_first = false;
         }
-        let common = operands.into_iter().flatten().reduce(|mut common, operand| {
-            common.intersect(&operand);
-            common
-        });
-        match common {
-            Some(set) => Ok(if is_negated { complement(set) } else { set }),
-            None => self.refuse("&& needs a set on at least one side"),
-        }
+        common.intersect(&ClassUnicode::new(members));
+        Ok(if is_negated { complement(common) } else { common })
     }
 
     /// A character, a range or a named set, which starts with `c`.

@@ -270,7 +270,7 @@ impl Parser {
                 Some('<') if matches!(self.peek(), Some('=' | '!')) => {
                     let sign = self.take().expect("just peeked");
                     let body = self.alternatives()?;
-                    if body.has(&hides_its_length) {
+                    if hides_its_length(&body) {
                         return self
                             .refuse_at(opening, "a lookbehind needs a clear maximum length");
                     }
@@ -352,13 +352,12 @@ impl Parser {
 fn hides_its_length(node: &Node) -> bool {
     match node {
         Node::Backreference(..) => true,
-        Node::Repeat(Count { min: 0, max: Some(1), .. }, _) => false,
-        Node::Repeat(_, body) if matches!(**body, Node::Atomic(_)) => false,
-        Node::Repeat(count, body) => {
+        Node::Look { .. } => false,
+        Node::Repeat(count, body) if count.max != Some(1) && !matches!(**body, Node::Atomic(_)) => {
             let (least, most) = body.width();
-            let has_choice = body.has(&|node| matches!(node, Node::Choice(_)));
-            least != most || has_choice || count.max.is_none() && most > 1
+            let is_choice = |node: &Node| matches!(node, Node::Choice(_));
+            least != most || most > 0 && body.has(&is_choice) || count.max.is_none() && most > 1
         }
-        _ => false,
+        _ => node.children().iter().any(hides_its_length),
     }
 }

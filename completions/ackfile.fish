@@ -1,0 +1,17 @@
+complete -c ackfile -l move-to -d 'Move settled files here, keeping subfolders; a taken name gets a number' -r -F
+complete -c ackfile -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
+complete -c ackfile -l failure -d 'Keep what fails in this folder' -r
+complete -c ackfile -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
+complete -c ackfile -l generate -d 'Print the man page or a shell completion' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''"
+complete -c ackfile -l delete -d 'Delete settled files'
+complete -c ackfile -l allow-empty -d 'Also settle a file of which nothing was delivered or kept'
+complete -c ackfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c ackfile -s P -l plain -d 'Write content alone, whatever the input is'
+complete -c ackfile -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c ackfile -s v -l verbose -d 'Log each FlowFile and a closing count'
+complete -c ackfile -l progress -d 'Draw a progress bar when standard error is a terminal'
+complete -c ackfile -s h -l help -d 'Print help; --help has every option, and examples'
+complete -c ackfile -s V -l version -d 'Print the version'

@@ -1,0 +1,40 @@
+complete -c es-put -l url -d 'The server, else ES_URL, else http://localhost:9200' -r
+complete -c es-put -l index -d 'The index, alias or data stream (required)' -r
+complete -c es-put -l type -d 'The type, sent only to Elasticsearch 5 and 6' -r
+complete -c es-put -l id -d 'The id [default: ${uuid}, each document\'s own]' -r
+complete -c es-put -l id-field -d 'Take the id from a field: name, /a/b or $.a.b' -r
+complete -c es-put -l op -d 'index, create, update, upsert or delete' -r -f -a "index\t''
+create\t''
+update\t''
+upsert\t''
+delete\t''"
+complete -c es-put -l pipeline -d 'The ingest pipeline' -r
+complete -c es-put -l routing -d 'The routing value' -r
+complete -c es-put -l mapping -d 'Create a missing index with this mapping' -r -F
+complete -c es-put -l batch-size -d 'The most documents in one request' -r
+complete -c es-put -l batch-bytes -d 'The most bytes in one request; a larger document goes alone' -r
+complete -c es-put -l concurrency -d 'The most requests in flight; writes to one id keep their order' -r
+complete -c es-put -l retries -d 'Give up after this many retries without progress' -r
+complete -c es-put -l timeout -d 'The time for one request' -r
+complete -c es-put -l refresh -d 'Have documents searchable before they count as delivered' -r -f -a "true\t'Refresh after each request; --refresh alone means this'
+wait_for\t'Wait for the server\'s next refresh'
+false\t'Leave it to the server'"
+complete -c es-put -l ca-cert -d 'Trust the authorities in this PEM file, in place of the system\'s' -r -F
+complete -c es-put -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
+complete -c es-put -l failure -d 'Keep what fails in this folder' -r
+complete -c es-put -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
+complete -c es-put -l generate -d 'Print the man page or a shell completion' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''"
+complete -c es-put -l auto-id -d 'Let the server choose ids'
+complete -c es-put -l gzip -d 'Compress requests'
+complete -c es-put -l dry-run -d 'Print the bulk body; contact no server'
+complete -c es-put -l tee -d 'Pass delivered FlowFiles on'
+complete -c es-put -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c es-put -s P -l plain -d 'Write content alone, whatever the input is'
+complete -c es-put -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c es-put -s v -l verbose -d 'Log each FlowFile and a closing count'
+complete -c es-put -l progress -d 'Draw a progress bar when standard error is a terminal'
+complete -c es-put -s h -l help -d 'Print help; --help has every option, and examples'
+complete -c es-put -s V -l version -d 'Print the version'

@@ -1,0 +1,16 @@
+complete -c executescript -l timeout -d 'Kill the program, with all that it started, after this long' -r
+complete -c executescript -l jobs -d 'Run this many at once; order is kept' -r
+complete -c executescript -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
+complete -c executescript -l failure -d 'Keep what fails in this folder' -r
+complete -c executescript -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
+complete -c executescript -l generate -d 'Print the man page or a shell completion' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''"
+complete -c executescript -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c executescript -s P -l plain -d 'Write content alone, whatever the input is'
+complete -c executescript -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c executescript -s v -l verbose -d 'Log each FlowFile and a closing count'
+complete -c executescript -l progress -d 'Draw a progress bar when standard error is a terminal'
+complete -c executescript -s h -l help -d 'Print help; --help has every option, and examples'
+complete -c executescript -s V -l version -d 'Print the version'

@@ -1,0 +1,17 @@
+complete -c flowcat -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
+complete -c flowcat -l failure -d 'Keep what fails in this folder' -r
+complete -c flowcat -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
+complete -c flowcat -l generate -d 'Print the man page or a shell completion' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''"
+complete -c flowcat -l list -d 'Print a table, one row per FlowFile'
+complete -c flowcat -l json -d 'Print a line of JSON per FlowFile, with its attributes and size'
+complete -c flowcat -l log -d 'Describe each FlowFile on standard error and pass it on'
+complete -c flowcat -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c flowcat -s P -l plain -d 'Write content alone, whatever the input is'
+complete -c flowcat -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c flowcat -s v -l verbose -d 'Log each FlowFile and a closing count'
+complete -c flowcat -l progress -d 'Draw a progress bar when standard error is a terminal'
+complete -c flowcat -s h -l help -d 'Print help; --help has every option, and examples'
+complete -c flowcat -s V -l version -d 'Print the version'

@@ -1,0 +1,21 @@
+complete -c putfile -l name -d 'The file\'s name' -r
+complete -c putfile -l conflict -d 'What to do when the name is taken by other content' -r -f -a "fail\t'Fail the FlowFile'
+replace\t'Replace the file, keeping its mode'
+ignore\t'Keep the file and drop the FlowFile; ackfile then leaves its source in place'
+rename\t'Put a tag before the extension, the same one on a replay'"
+complete -c putfile -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
+complete -c putfile -l failure -d 'Keep what fails in this folder' -r
+complete -c putfile -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
+complete -c putfile -l generate -d 'Print the man page or a shell completion' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''"
+complete -c putfile -l no-create-dirs -d 'Fail rather than create a missing folder'
+complete -c putfile -l tee -d 'Pass delivered FlowFiles on'
+complete -c putfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c putfile -s P -l plain -d 'Write content alone, whatever the input is'
+complete -c putfile -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c putfile -s v -l verbose -d 'Log each FlowFile and a closing count'
+complete -c putfile -l progress -d 'Draw a progress bar when standard error is a terminal'
+complete -c putfile -s h -l help -d 'Print help; --help has every option, and examples'
+complete -c putfile -s V -l version -d 'Print the version'

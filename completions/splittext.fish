@@ -1,0 +1,19 @@
+complete -c splittext -s l -l line-count -d 'Lines in a piece; 0 for any number [default: 1, or 0 with --max-size]' -r
+complete -c splittext -l max-size -d 'The most bytes in a piece, header included; a longer line goes alone' -r
+complete -c splittext -l header-lines -d 'Repeat the first N lines at the top of each piece' -r
+complete -c splittext -l header-marker -d 'Repeat the leading lines that start with TEXT, unless --header-lines is given' -r
+complete -c splittext -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
+complete -c splittext -l failure -d 'Keep what fails in this folder' -r
+complete -c splittext -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
+complete -c splittext -l generate -d 'Print the man page or a shell completion' -r -f -a "man\t''
+bash\t''
+zsh\t''
+fish\t''"
+complete -c splittext -l keep-newlines -d 'Keep the line ends that close a piece'
+complete -c splittext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c splittext -s P -l plain -d 'Write content alone, whatever the input is'
+complete -c splittext -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c splittext -s v -l verbose -d 'Log each FlowFile and a closing count'
+complete -c splittext -l progress -d 'Draw a progress bar when standard error is a terminal'
+complete -c splittext -s h -l help -d 'Print help; --help has every option, and examples'
+complete -c splittext -s V -l version -d 'Print the version'

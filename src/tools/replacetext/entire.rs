@@ -1,0 +1,42 @@
+//! The entire text as one piece. It is held in memory only if it must be searched.
+
+use super::draft::Draft;
+use super::edit::{Edit, Editor};
+use super::{Settings, encode};
+use crate::stage::values::show_size;
+use crate::stage::{self, Body, Error, Output};
+use crate::text::Marked;
+
+pub fn rewrite(
+    input: &mut Marked<Body>,
+    size: Option<u64>,
+    edit: &Edit,
+    Settings { max_buffer, .. }: Settings,
+    out: &mut Output,
+) -> stage::Result<()> {
+    let charset = input.charset;
+    match edit {
+        Edit::Wrap(before, after) => {
+            let (before, after) = (encode(before, charset)?, encode(after, charset)?);
+            out.write(&before)?;
+            out.write_from(&mut input.rest)?;
+            out.write(&after)?;
+        }
+        Edit::Always(text) => out.write(&encode(text, charset)?)?,
+        Edit::Replace { .. } | Edit::Variables(_) => {
+            let bytes = input.read_all(size, max_buffer)?.ok_or_else(|| {
+                Error::failed(format_args!(
+                    "the entire text is over {}; raise --max-buffer, or use --mode line",
+                    show_size(max_buffer as u64)
+                ))
+            })?;
+            let (text, restorer) = charset.decode_losslessly(&bytes);
+            let mut draft = Draft::new(String::new(), restorer, max_buffer);
+            Editor::run(edit, &text, &mut draft, |editor| editor.edit(0..text.len()))
+                .map_err(|mishap| mishap.after_lines(0))?;
+            draft.finish()?;
+            draft.deliver(out)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! What the flags ask for, checked and compiled before any input is read.
+
+use std::borrow::Cow;
+use std::convert::Infallible;
+
+use anyhow::{Context, bail, ensure};
+
+use super::Settings;
+use super::args::{Args, Mode, StrategyName};
+use super::edit::Edit;
+use super::template::Template;
+use crate::expression::{Embedded, Expression, Part};
+use crate::java::regex::Regex;
+use crate::stage::{self, Error, Item};
+
+const DEFAULT_SEARCH: &str = "(?s)(^.*$)";
+
+pub enum Strategy {
+    Regex(Search, Template),
+    Literal(Search, Expression),
+    /// The search `.*`, which NiFi takes to mean everything, once.
+    Everything(Regex, Template),
+    Wrap(Expression, Expression),
+    Always(Expression),
+    Variables,
+}
+
+pub struct Search {
+    value: Expression,
+    /// Compiled from the value as the last FlowFile had it.
+    regex: Regex,
+}
+
+impl Strategy {
+    pub fn new(args: &Args) -> anyhow::Result<Strategy> {
+        let name = strategy_name(args)?;
+        let required = |flag, text: &Option<String>| {
+            compile(flag, text.as_deref().with_context(|| format!("this strategy needs {flag}"))?)
+        };
+        let replacement = || required("--replacement", &args.replacement);
+        let added = |flag, text: &Option<String>| match (text, &args.replacement) {
+            (Some(_), Some(_)) => bail!("give the text to add with {flag} or with -r, not both"),
+            (None, Some(_)) => replacement(),
+            _ => required(flag, text),
+        };
+        let nothing = || compile("", "");
+        let strategy = match name {
+            StrategyName::Regex => Strategy::of_regex(args)?,
+            StrategyName::Literal => {
+                let value = required("--search", &args.search)?;
+                let regex = Regex::literal(value.as_constant().unwrap_or_default());
+                Strategy::Literal(Search { value, regex }, replacement()?)
+            }
+            StrategyName::Prepend => Strategy::Wrap(added("--prepend", &args.prepend)?, nothing()?),
+            StrategyName::Append => Strategy::Wrap(nothing()?, added("--append", &args.append)?),
+            StrategyName::Surround => Strategy::Wrap(
+                required("--prepend", &args.prepend)?,
+                required("--append", &args.append)?,
+            ),
+            StrategyName::Always => Strategy::Always(replacement()?),
+            StrategyName::SubstituteVariables => Strategy::Variables,
+        };
+        if let Strategy::Regex(search, _) | Strategy::Literal(search, _) = &strategy {
+            ensure!(!search.value.parts().is_empty(), "--search is empty");
+            ensure!(
+                args.mode == Mode::Entire || args.match_eol || !search.regex.needs_line_end(),
+                "the search needs a line end, but is given each line without it; add --match-eol \
+                 to match a line's own terminator, or --mode entire to match across lines"
+            );
+        }
+        Ok(strategy)
+    }
+
+    fn of_regex(args: &Args) -> anyhow::Result<Strategy> {
+        let source = args.search.as_deref().unwrap_or(DEFAULT_SEARCH);
+        let value = compile("--search", source)?;
+        // Results are quoted, so any letter can stand in for them while the syntax is checked.
+        let Ok(sample) = pattern(&value, |_| Ok::<_, Infallible>("x".to_owned()));
+        let regex = Regex::new(&sample).context("--search")?;
+        ensure!(
+            args.replacement.is_some() || regex.group_count() > 0,
+            "give --replacement, which may be empty (-r ''); its default, $1, needs a group"
+        );
+        let replacement = compile("--replacement", args.replacement.as_deref().unwrap_or("$1"))?;
+        let template = Template::new(&replacement, regex.group_count())?;
+        let empties_text =
+            source == DEFAULT_SEARCH && args.mode == Mode::Entire && replacement.parts().is_empty();
+        Ok(if source == ".*" || empties_text {
+            Strategy::Everything(Regex::new(r"(?s)\A.*")?, template)
+        } else {
+            Strategy::Regex(Search { value, regex }, template)
+        })
+    }
+
+    pub fn may_read(&self, name: &str) -> bool {
+        match self {
+            Strategy::Regex(search, template) => {
+                search.value.may_read(name) || template.may_read(name)
+            }
+            Strategy::Literal(Search { value: first, .. }, second)
+            | Strategy::Wrap(first, second) => first.may_read(name) || second.may_read(name),
+            Strategy::Everything(_, template) => template.may_read(name),
+            Strategy::Always(text) => text.may_read(name),
+            Strategy::Variables => name == "uuid",
+        }
+    }
+
+    /// Evaluates all that stays the same throughout one FlowFile.
+    pub fn edit_for<'a>(
+        &'a mut self,
+        item: &'a Item,
+        settings: Settings,
+    ) -> stage::Result<Edit<'a>> {
+        let (scope, limit, sees_terminator) =
+            (item.scope(), settings.max_buffer, settings.match_eol);
+        let evaluate = |expression: &Expression| {
+            let mut text = String::new();
+            expression.write(scope, limit, &mut text).map_err(Error::failed).map(|()| text)
+        };
+        let replace = |regex, template, sees_terminator| Edit::Replace {
+            regex,
+            template,
+            scope,
+            sees_terminator,
+        };
+        Ok(match self {
+            Strategy::Regex(Search { value, regex }, template) => {
+                let source = pattern(value, |embedded| {
+                    let mut text = String::new();
+                    embedded.write(scope, limit, &mut text).map_err(Error::failed).map(|()| text)
+                })?;
+                if source != regex.as_str() {
+                    *regex = Regex::new(&source)
+                        .map_err(|mistake| Error::failed(format_args!("--search: {mistake}")))?;
+                }
+                replace(regex, Cow::Borrowed(template), sees_terminator)
+            }
+            Strategy::Literal(Search { value, regex }, replacement) => {
+                let text = evaluate(value)?;
+                if text != regex.as_str() {
+                    *regex = Regex::literal(&text);
+                }
+                replace(
+                    regex,
+                    Cow::Owned(Template::of_text(evaluate(replacement)?)),
+                    sees_terminator,
+                )
+            }
+            Strategy::Everything(regex, template) => match template.reads_group(0) {
+                true => replace(regex, Cow::Borrowed(template), false),
+                false => Edit::Always(template.without_match(scope, limit)?),
+            },
+            Strategy::Wrap(before, after) => Edit::Wrap(evaluate(before)?, evaluate(after)?),
+            Strategy::Always(text) => Edit::Always(evaluate(text)?),
+            Strategy::Variables => Edit::Variables(item.attributes()),
+        })
+    }
+}
+
+fn strategy_name(args: &Args) -> anyhow::Result<StrategyName> {
+    use StrategyName::{Append, Prepend, Regex, Surround};
+    let implied = match (&args.prepend, &args.append) {
+        (Some(_), Some(_)) => Surround,
+        (Some(_), None) => Prepend,
+        (None, Some(_)) => Append,
+        (None, None) => return Ok(args.strategy.unwrap_or(Regex)),
+    };
+    // With a strategy named, settings that it ignores may have been pasted along with it.
+    let has_other_text = args.search.is_some() || args.replacement.is_some();
+    ensure!(
+        args.strategy.map_or(!has_other_text, |named| named == implied || named == Surround),
+        "--prepend and --append cannot be combined with another strategy; pipe one replacetext \
+         into the next"
+    );
+    Ok(args.strategy.unwrap_or(implied))
+}
+
+fn compile(flag: &str, source: &str) -> anyhow::Result<Expression> {
+    Expression::compile(source).with_context(|| flag.to_owned())
+}
+
+/// The regex that a search value stands for, with the result of each expression quoted.
+fn pattern<E>(
+    value: &Expression,
+    result_of: impl Fn(&Embedded) -> Result<String, E>,
+) -> Result<String, E> {
+    let piece = |part: &Part| match part {
+        Part::Text(text) => Ok(text.clone()),
+        Part::Embedded(embedded) => Ok(Regex::quote(&result_of(embedded)?)),
+    };
+    value.parts().iter().map(piece).collect()
+}

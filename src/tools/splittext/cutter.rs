@@ -1,0 +1,207 @@
+//! Decides where pieces end, a line at a time.
+
+use std::io::{self, BufRead, ErrorKind, Read};
+
+use crate::stage::values::{show_count, show_size};
+use crate::stage::{self, Error};
+use crate::text::{Charset, ChunkError, Chunks, Decoder, lines};
+
+pub struct Rules {
+    /// 0 is any number.
+    pub line_count: u64,
+    pub max_size: u64,
+    pub header: Header,
+    pub keep_newlines: bool,
+    pub max_buffer: usize,
+}
+
+pub enum Header {
+    Lines(u64),
+    Marked(String),
+}
+
+/// Where pieces go: the bytes of one, and then its end.
+pub trait Pieces {
+    fn add(&mut self, bytes: &[u8]) -> io::Result<()>;
+    fn end(&mut self, piece: Piece) -> stage::Result<()>;
+}
+
+#[derive(Default)]
+pub struct Piece {
+    /// Of what was added.
+    pub size: u64,
+    /// Lines below the header that are not empty.
+    pub filled_lines: u64,
+    pub has_body: bool,
+}
+
+impl Rules {
+    pub fn cut(
+        &self,
+        mut text: impl BufRead,
+        size: Option<u64>,
+        pieces: &mut impl Pieces,
+    ) -> stage::Result<()> {
+        let cutter = Cutter { rules: self, pieces, state: State::default() };
+        let Some((charset, mark)) = Charset::of_wide_text(text.fill_buf()?) else {
+            return cutter.run(text, size);
+        };
+        text.consume(mark);
+        cutter.run(Decoder::new(text, charset), None)
+    }
+}
+
+struct Cutter<'a, P> {
+    rules: &'a Rules,
+    pieces: &'a mut P,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    lines_read: u64,
+    /// Without its last terminator, which follows.
+    header: Vec<u8>,
+    header_end: Vec<u8>,
+    is_past_header: bool,
+    piece: Piece,
+    /// What counts towards the limits: every line of the body, with its terminator.
+    body_lines: u64,
+    body_size: u64,
+    /// Terminators that are written only if more text follows in this piece.
+    held: Vec<u8>,
+}
+
+impl<P: Pieces> Cutter<'_, P> {
+    fn run(mut self, text: impl Read, size: Option<u64>) -> stage::Result<()> {
+        let mut chunks = Chunks::new(text, size, Charset::UTF_8, self.rules.max_buffer, false);
+        let mut spent = Vec::new();
+        while !chunks.has_ended() {
+            let chunk = chunks.read(&mut spent).map_err(|error| match error {
+                ChunkError::LineTooLong => self.too_long("the line"),
+                ChunkError::Io(error) if error.kind() == ErrorKind::InvalidData => self.fail(error),
+                ChunkError::Io(error) => error.into(),
+            })?;
+            let Some(chunk) = chunk else { continue };
+            let bytes = chunk.bytes();
+            for line in lines::split(bytes) {
+                self.take(&bytes[line.body()], &bytes[line.end..line.next])?;
+                self.state.lines_read += 1;
+            }
+            spent.push(chunk);
+        }
+        self.finish()
+    }
+
+    fn take(&mut self, text: &[u8], terminator: &[u8]) -> stage::Result<()> {
+        if text.len() > self.rules.max_buffer {
+            return Err(self.too_long("the line"));
+        }
+        if !self.state.is_past_header && self.belongs_to_header(text) {
+            return self.extend_header(text, terminator);
+        }
+        self.state.is_past_header = true;
+        let length = (text.len() + terminator.len()) as u64;
+        if self.state.body_lines > 0 && self.fill() + length > self.rules.max_size {
+            self.end_piece()?;
+        }
+        if self.state.body_lines == 0 {
+            self.start_piece()?;
+        }
+        self.add_line(text, terminator)?;
+        self.state.body_lines += 1;
+        self.state.body_size += length;
+        if self.state.body_lines == self.rules.line_count {
+            self.end_piece()?;
+        }
+        Ok(())
+    }
+
+    fn belongs_to_header(&self, text: &[u8]) -> bool {
+        match &self.rules.header {
+            Header::Lines(count) => self.state.lines_read < *count,
+            Header::Marked(marker) => {
+                let unmarked = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
+                unmarked.starts_with(marker.as_bytes())
+            }
+        }
+    }
+
+    fn extend_header(&mut self, text: &[u8], terminator: &[u8]) -> stage::Result<()> {
+        let State { header, header_end, .. } = &mut self.state;
+        header.append(header_end);
+        header.extend_from_slice(text);
+        header_end.extend_from_slice(terminator);
+        if header.len() > self.rules.max_buffer {
+            return Err(self.too_long("the header"));
+        }
+        if self.fill() > self.rules.max_size {
+            let size = show_size(self.rules.max_size);
+            return Err(
+                self.fail(format_args!("the header alone is over {size}; raise --max-size"))
+            );
+        }
+        Ok(())
+    }
+
+    fn fill(&self) -> u64 {
+        (self.state.header.len() + self.state.header_end.len()) as u64 + self.state.body_size
+    }
+
+    fn start_piece(&mut self) -> io::Result<()> {
+        let State { header, header_end, held, piece, is_past_header, .. } = &mut self.state;
+        *piece = Piece { size: header.len() as u64, filled_lines: 0, has_body: *is_past_header };
+        held.clone_from(header_end);
+        self.pieces.add(header)
+    }
+
+    fn add_line(&mut self, text: &[u8], terminator: &[u8]) -> stage::Result<()> {
+        if !text.is_empty() {
+            self.release_held()?;
+            self.pieces.add(text)?;
+            self.state.piece.size += text.len() as u64;
+            self.state.piece.filled_lines += 1;
+        }
+        self.state.held.extend_from_slice(terminator);
+        if self.rules.keep_newlines {
+            self.release_held()?;
+        } else if self.state.held.len() > self.rules.max_buffer {
+            return Err(self.too_long("a run of empty lines"));
+        }
+        Ok(())
+    }
+
+    fn release_held(&mut self) -> io::Result<()> {
+        self.pieces.add(&self.state.held)?;
+        self.state.piece.size += self.state.held.len() as u64;
+        self.state.held.clear();
+        Ok(())
+    }
+
+    fn end_piece(&mut self) -> stage::Result<()> {
+        (self.state.body_lines, self.state.body_size) = (0, 0);
+        let piece = std::mem::take(&mut self.state.piece);
+        if piece.size == 0 { Ok(()) } else { self.pieces.end(piece) }
+    }
+
+    fn finish(&mut self) -> stage::Result<()> {
+        let lines = self.state.lines_read;
+        if matches!(self.rules.header, Header::Lines(wanted) if (1..wanted).contains(&lines)) {
+            let lines = show_count(lines, "line");
+            return Err(Error::Failed(format!("it has {lines}, fewer than --header-lines")));
+        }
+        if !self.state.is_past_header {
+            self.start_piece()?;
+        }
+        self.end_piece()
+    }
+
+    fn too_long(&self, what: &str) -> Error {
+        let limit = show_size(self.rules.max_buffer as u64);
+        self.fail(format_args!("{what} is over {limit}; raise --max-buffer"))
+    }
+
+    fn fail(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Failed(format!("line {}: {cause}", self.state.lines_read + 1))
+    }
+}

@@ -1,0 +1,224 @@
+//! `splittext`: cuts text into pieces of so many lines or bytes.
+
+mod cutter;
+
+use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+
+use crate::flowfile::{BLOCK, Content, Spool};
+use crate::stage::{self, Body, Common, Item, Manual, Outcome, Output, Plan, Tool, values};
+use cutter::{Header, Piece, Pieces, Rules};
+
+const MANUAL: Manual = Manual {
+    name: "splittext",
+    summary: "Split text into pieces of so many lines or bytes",
+    description:
+        "Lines end at LF, CRLF or CR. The line ends that close a piece are removed, and a \
+        piece that is then empty is dropped. CSV quoting is not looked at. Bytes pass as they are, \
+        except that UTF-16 or UTF-32 with a byte order mark becomes UTF-8.
+
+        With -F each piece is a FlowFile, which turns NDJSON or a log into one FlowFile a line. \
+        Plain output has the pieces one after the other, each ending its line.
+
+        Frames wait for the end of the text, so that they can carry fragment.count. A plain pipe \
+        that brings less than 1 MB in a second, as tail -f does, is not waited for: its pieces go \
+        on as they come, without that attribute.",
+    examples: r#"
+# Make a FlowFile of each line
+$ printf 'ash\nbirch\n' | splittext -F | el-eval '${fragment.index}: ${fileSize} bytes'
+1: 3 bytes
+2: 5 bytes
+
+# Cut a CSV file into files of one row, each with the header
+$ splittext -F --header-lines 1 --keep-newlines in/people_part_1.csv |
+    putfile parts --name '${fragment.index}.csv'; ls parts
+1.csv
+2.csv
+"#,
+    reads: "filename.",
+    writes: "fragment.identifier, fragment.index (from 1), fragment.count, fragment.size, \
+        text.line.count, segment.original.filename and a uuid that is the same on a replay. As in \
+        NiFi, a header with no lines after it is one piece without fragment.count.",
+    environment: &[],
+};
+
+#[derive(clap::Args)]
+struct Args {
+    /// Files or saved streams [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Lines in a piece; 0 for any number [default: 1, or 0 with --max-size]
+    #[arg(short, long, value_name = "N")]
+    line_count: Option<u64>,
+
+    /// The most bytes in a piece, header included; a longer line goes alone
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    max_size: Option<u64>,
+
+    /// Repeat the first N lines at the top of each piece
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    header_lines: u64,
+
+    /// Repeat the leading lines that start with TEXT, unless --header-lines is given
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    header_marker: Option<String>,
+
+    /// Keep the line ends that close a piece
+    #[arg(long)]
+    keep_newlines: bool,
+}
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, SplitText::new)
+}
+
+struct SplitText {
+    rules: Rules,
+    selector: String,
+}
+
+impl SplitText {
+    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        let Args { files, max_size, header_lines, header_marker, keep_newlines, .. } = args;
+        let line_count = args.line_count.unwrap_or(max_size.is_none().into());
+        ensure!(line_count > 0 || max_size.is_some(), "--line-count 0 needs --max-size");
+        let max_size = max_size.unwrap_or(u64::MAX);
+        // Part of every piece's uuid, so its spelling must never change.
+        let selector = format!(
+            "splittext {line_count} {max_size} {header_lines} {keep_newlines} {}",
+            header_marker.as_deref().unwrap_or_default()
+        );
+        let header = match header_marker {
+            Some(marker) if header_lines == 0 => Header::Marked(marker),
+            _ => Header::Lines(header_lines),
+        };
+        let max_buffer = common.max_buffer;
+        let rules = Rules { line_count, max_size, header, keep_newlines, max_buffer };
+        Ok((SplitText { rules, selector }, Plan::reading(files)))
+    }
+
+    fn write_whole(&self, content: &Content, item: &Item, out: &mut Output) -> stage::Result<()> {
+        let mut counter = Counter(0);
+        self.rules.cut(content.reader(), Some(content.len()), &mut counter)?;
+        self.write(content.reader(), Some(content.len()), Some(counter.0), item, out)
+    }
+
+    fn write(
+        &self,
+        text: impl BufRead,
+        size: Option<u64>,
+        count: Option<u64>,
+        item: &Item,
+        out: &mut Output,
+    ) -> stage::Result<()> {
+        if let Some(filename) = item.attributes().get("filename") {
+            out.set("segment.original.filename", filename)?;
+        }
+        let own = ["fragment.index", "fragment.size", "text.line.count", "fragment.count"];
+        out.begin_children(item, &self.selector, &own)?;
+        let count = count.map(|count| count.to_string());
+        let mut writer = Writer { out, count, index: 0, unwritten: Vec::new(), has_written: false };
+        self.rules.cut(text, size, &mut writer)
+    }
+}
+
+impl Tool for SplitText {
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        if !out.is_framed() {
+            self.write(item.open(), item.known_size(), None, item, out)?;
+        } else if item.known_size().is_some() {
+            self.write_whole(item.rewindable()?, item, out)?;
+        } else {
+            let mut rest = item.open();
+            match read_while_fast(&mut rest)? {
+                (all, true) => self.write_whole(&all, item, out)?,
+                (start, false) => self.write(start.reader().chain(rest), None, None, item, out)?,
+            }
+        }
+        Ok(Outcome::Split)
+    }
+}
+
+/// Spools a pipe until it ends or turns out to be a live feed, and tells whether it ended.
+fn read_while_fast(pipe: &mut Body) -> io::Result<(Content, bool)> {
+    const WINDOW: Duration = Duration::from_secs(1);
+    const LEAST_PER_WINDOW: usize = 1 << 20;
+    let (mut spool, mut since, mut arrived) = (Spool::default(), Instant::now(), 0);
+    while !pipe.stalls_for(WINDOW.saturating_sub(since.elapsed())) {
+        let block = pipe.fill_buf()?;
+        if block.is_empty() {
+            return Ok((spool.finish()?, true));
+        }
+        spool.write_all(block)?;
+        let length = block.len();
+        pipe.consume(length);
+        arrived += length;
+        if arrived >= LEAST_PER_WINDOW {
+            (since, arrived) = (Instant::now(), 0);
+        }
+    }
+    Ok((spool.finish()?, false))
+}
+
+struct Counter(u64);
+
+impl Pieces for Counter {
+    fn add(&mut self, _bytes: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn end(&mut self, _piece: Piece) -> stage::Result<()> {
+        self.0 += 1;
+        Ok(())
+    }
+}
+
+struct Writer<'a> {
+    out: &'a mut Output,
+    count: Option<String>,
+    index: u64,
+    /// The end of the piece, and usually all of it.
+    unwritten: Vec<u8>,
+    has_written: bool,
+}
+
+impl Pieces for Writer<'_> {
+    fn add(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.unwritten.len() >= BLOCK && !bytes.is_empty() {
+            self.out.write(&self.unwritten)?;
+            self.unwritten.clear();
+            self.has_written = true;
+        }
+        self.unwritten.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn end(&mut self, piece: Piece) -> stage::Result<()> {
+        if !self.out.is_framed() && !matches!(self.unwritten.last(), Some(b'\n' | b'\r')) {
+            self.unwritten.push(b'\n');
+        }
+        self.index += 1;
+        let [mut index, mut size, mut lines] = [itoa::Buffer::new(); 3];
+        let count = self.count.as_deref().filter(|_| piece.has_body);
+        let own = [
+            ("fragment.index", index.format(self.index)),
+            ("fragment.size", size.format(piece.size)),
+            ("text.line.count", lines.format(piece.filled_lines)),
+            ("fragment.count", count.unwrap_or_default()),
+        ];
+        let own = &own[..own.len() - usize::from(count.is_none())];
+        if std::mem::take(&mut self.has_written) {
+            self.out.write(&self.unwritten)?;
+            self.out.end_child(own)?;
+        } else {
+            self.out.child(own, &self.unwritten)?;
+        }
+        self.unwritten.clear();
+        Ok(())
+    }
+}

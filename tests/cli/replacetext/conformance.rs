@@ -1,0 +1,38 @@
+use crate::text_cases::{Processor, flags};
+
+const FLAGS: [(&str, &str); 9] = [
+    ("Replacement Strategy", "--strategy"),
+    ("Search Value", "--search"),
+    ("Replacement Value", "--replacement"),
+    ("Text to Prepend", "--prepend"),
+    ("Text to Append", "--append"),
+    ("Evaluation Mode", "--mode"),
+    ("Line-by-Line Evaluation Mode", "--lines"),
+    ("Character Set", "--charset"),
+    ("Maximum Buffer Size", "--max-buffer"),
+];
+
+const EXCEPTIONS: [(&str, &str, &str); 3] = [
+    ("captures-47", r"\1 is refused with a pointer to $1", r#"{"error":"invalid"}"#),
+    (
+        "charset-13",
+        "bytes outside a match keep their order",
+        r#"{"routes":{"success":[{"content_base64":"//5hAFgADQAKAA=="}]}}"#,
+    ),
+    (
+        "charset-15",
+        "bytes outside a match keep their order",
+        r#"{"routes":{"success":[{"content_base64":"//5hAGIACgA="}]}}"#,
+    ),
+];
+
+#[test]
+fn gives_nifis_results() {
+    let processor = Processor {
+        command: "replacetext",
+        arguments: |properties| [flags(properties, &FLAGS), vec!["--match-eol".into()]].concat(),
+        main_route: "success",
+        exceptions: &EXCEPTIONS,
+    };
+    assert_eq!(processor.check_cases(), 464);
+}

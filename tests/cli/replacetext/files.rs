@@ -1,0 +1,56 @@
+//! Charsets, and editing in place.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use super::replace;
+use crate::support::Sandbox;
+
+fn utf16le(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[test]
+fn invalid_bytes_stay_as_they_are() {
+    let run = replace(&["-s", "a(.)b", "-r", "<$1>"], b"\xFFa\xE9b caf\xC3\n");
+    assert_eq!(run.stdout, b"\xFF<\xE9> caf\xC3\n");
+}
+
+#[test]
+fn a_byte_order_mark_settles_the_charset_and_stays_first() {
+    let run = replace(&["-s", "^w.lf$", "-r", "füchs"], utf16le("\u{FEFF}wölf\r\nwolf\r\n"));
+    assert_eq!(run.stdout, utf16le("\u{FEFF}füchs\r\nfüchs\r\n"));
+    for mode in ["line", "entire"] {
+        assert_eq!(replace(&["--prepend", ">", "--mode", mode], "\u{FEFF}a").ok(), "\u{FEFF}>a");
+    }
+}
+
+#[test]
+fn text_that_the_charset_lacks_fails() {
+    replace(&["-s", "E", "-r", "€", "--charset", "ISO-8859-1"], "5 E").ends(1, "U+20AC");
+    assert_eq!(replace(&["-s", "E", "-r", "€", "--charset", "cp1252"], "5 E").stdout, b"5 \x80");
+}
+
+#[test]
+fn in_place_keeps_the_mode_and_follows_a_link() {
+    let sandbox = Sandbox::new();
+    sandbox.write("real/a", "wolf\n").write("b", "no match");
+    fs::set_permissions(sandbox.join("real/a"), Permissions::from_mode(0o751)).unwrap();
+    symlink("real/a", sandbox.join("link")).unwrap();
+    assert_eq!(sandbox.sh("replacetext -i -s wolf -r fox link b").ok(), "");
+    assert_eq!([sandbox.text("real/a"), sandbox.text("b")], ["fox\n", "no match"]);
+    assert!(sandbox.join("link").is_symlink());
+    assert_eq!(sandbox.join("real/a").metadata().unwrap().permissions().mode() & 0o777, 0o751);
+    assert_eq!(sandbox.files("."), ["b", "link", "real/a"]);
+}
+
+#[test]
+fn in_place_leaves_a_file_that_fails_late_untouched() {
+    let sandbox = Sandbox::new();
+    let bad = "wolf\n".repeat(200_000) + &"x".repeat(2000);
+    sandbox.write("bad", &bad).write("good", "wolf\n");
+    sandbox.sh("replacetext -i -s wolf -r fox --max-buffer 1KB bad good").ends(1, "line 200001");
+    assert!(sandbox.text("bad") == bad);
+    assert_eq!(sandbox.text("good"), "fox\n");
+    assert_eq!(sandbox.files("."), ["bad", "good"]);
+}
