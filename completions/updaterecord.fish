@@ -2,8 +2,8 @@ complete -c updaterecord -l format -d 'The format of the content [default: JSON 
 json\t''"
 complete -c updaterecord -s d -l delimiter -d 'A character, or tab [default: one of , ; tab |]' -r
 complete -c updaterecord -l quote -d 'The quote character, or none' -r
-complete -c updaterecord -l charset -d 'The encoding of CSV that has no byte order mark' -r
-complete -c updaterecord -l skip-rows -d 'Pass over this many lines above the header, blank ones included' -r
+complete -c updaterecord -l charset -d 'The encoding, if no mark tells it' -r
+complete -c updaterecord -l skip-rows -d 'Pass over N lines above the header, blank ones too' -r
 complete -c updaterecord -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c updaterecord -l failure -d 'Keep what fails in this folder' -r
 complete -c updaterecord -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r
@@ -11,7 +11,7 @@ complete -c updaterecord -l generate -d 'Print the man page or a shell completio
 bash\t''
 zsh\t''
 fish\t''"
-complete -c updaterecord -l ragged -d 'Keep cells beyond the header instead of failing their row'
+complete -c updaterecord -l ragged -d 'Keep extra cells rather than fail their row'
 complete -c updaterecord -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c updaterecord -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c updaterecord -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'

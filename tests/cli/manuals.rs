@@ -110,7 +110,7 @@ fn man_pages_and_completions_are_fresh() {
 #[test]
 fn short_help_fits_a_screen_with_the_commands_own_flags_first() {
     for command in commands() {
-        let help = ask(&command, &["-h"]);
+        let help = Sandbox::new().cmd(&command).arg("-h").env("COLUMNS", "80").run().ok();
         assert!(help.lines().count() <= 24, "{help}");
         let common = help.split_once("Common options:").expect("common options").1;
         assert!(common.contains("--failure") && !common.contains("Options:"), "{help}");

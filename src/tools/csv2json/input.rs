@@ -19,15 +19,15 @@ pub struct CsvArgs {
     #[arg(long, value_name = "CHAR", default_value = "\"", hide_short_help = true)]
     quote: Quote,
 
-    /// The encoding of CSV that has no byte order mark
+    /// The encoding, if no mark tells it
     #[arg(long, value_name = "NAME", default_value = "UTF-8")]
     charset: Charset,
 
-    /// Pass over this many lines above the header, blank ones included
+    /// Pass over N lines above the header, blank ones too
     #[arg(long, value_name = "N")]
     skip_rows: Option<u64>,
 
-    /// Keep cells beyond the header instead of failing their row
+    /// Keep extra cells rather than fail their row
     #[arg(long)]
     ragged: bool,
 }

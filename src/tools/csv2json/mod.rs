@@ -70,7 +70,7 @@ struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     header: Option<Vec<String>>,
 
-    /// The file has no header row; name the columns column_1, column_2...
+    /// Name the columns column_1, column_2...
     #[arg(long)]
     no_header: bool,
 
@@ -78,7 +78,7 @@ struct Args {
     #[arg(long, value_name = "AS", default_value = "null")]
     empty: Empty,
 
-    /// Convert a column to int, float, bool, json or date:PATTERN
+    /// Convert to int, float, bool, json or date:PATTERN
     ///
     /// PATTERN is a Java date pattern such as dd/MM/yyyy, and the result is ISO 8601. The type
     /// string keeps a column out of --infer. A cell that does not fit fails its row. Give the
@@ -86,7 +86,7 @@ struct Args {
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
     types: Vec<(String, Type)>,
 
-    /// Convert the columns that are numbers or booleans throughout
+    /// Convert columns that are all numbers or booleans
     ///
     /// A column is converted only if all its cells can be written back as they were, so 007, +49
     /// and digit strings longer than 15 stay text. This reads each input to its end before

@@ -117,7 +117,8 @@ fn a_poison_document_never_sinks_its_batch() {
 
 #[test]
 fn an_outage_is_no_failure_and_settles_nothing() {
-    let outages: [(fn() -> Fault, &str); 8] = [
+    type Outage = (fn() -> Fault, &'static str);
+    let outages: [Outage; 8] = [
         (|| page("401 Unauthorized"), "401 Unauthorized: Proxy says no; set ES_USER"),
         (|| page("502 Bad Gateway"), "Proxy says no; gave up after 1 retry"),
         (|| page("200 OK"), "does --url lead to Elasticsearch"),
