@@ -6,6 +6,9 @@
 mod elastic;
 mod expression;
 mod flowfile;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod java;
 mod json;
 mod stage;
