@@ -95,7 +95,9 @@ JOBS = {
         5,
         "splitjson people.json",
         {
-            "DuckDB": duckdb(f"read_json('people.json', format = array, columns = {{{AS_TEXT}}})"),
+            "DuckDB": duckdb(
+                f"read_json('people.json', format = 'array', columns = {{{AS_TEXT}}})"
+            ),
             "jq": "jq -c '.[]' people.json",
             "jaq": "jaq -c '.[]' people.json",
         },

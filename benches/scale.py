@@ -8,8 +8,10 @@ from measure import megabytes, seconds, shell
 INPUTS = {
     "csv": ("head -1 people.csv; for _ in $(seq $n); do tail -n +2 people.csv; done", 2),
     "json": (
-        "printf '['; for _ in $(seq $n); do tail -c +2 people.json | head -c -2; printf ,; done;"
-        " echo '{}]'",
+        (
+            "printf '['; for _ in $(seq $n); do tail -c +2 people.json | head -c -2; printf ,; done;"
+            " echo '{}]'"
+        ),
         1,
     ),
     "log": ("for _ in $(seq $n); do cat app.log; done", 2),
