@@ -15,7 +15,7 @@ pub enum Op {
 }
 
 /// Where the documents of one FlowFile go. An empty text means none.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Target {
     pub index: String,
     pub doc_type: String,

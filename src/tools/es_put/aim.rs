@@ -25,6 +25,12 @@ fn fields(target: &mut Target) -> [&mut String; 4] {
     [&mut target.index, &mut target.doc_type, &mut target.pipeline, &mut target.routing]
 }
 
+/// Most fields are empty, and `==` on strings with no allocation is slow under AVX-512.
+fn is_same(one: &mut Target, other: &mut Target) -> bool {
+    let mut pairs = fields(one).into_iter().zip(fields(other));
+    pairs.all(|(one, other)| one.is_empty() && other.is_empty() || one == other)
+}
+
 impl Aim {
     pub fn new(args: &Args) -> anyhow::Result<Self> {
         let compile = |at: usize, source: Option<&String>| {
@@ -74,7 +80,7 @@ impl Aim {
             let written = expression.write(item, limit, value);
             written.map_err(|error| Error::Suspect(format!("{flag}: {error}")))?;
         }
-        if self.current.as_ref().is_none_or(|(target, _)| *target != self.evaluated) {
+        if self.current.as_mut().is_none_or(|(target, _)| !is_same(target, &mut self.evaluated)) {
             let action = self.prepare(item, destination, out)?;
             self.current = Some((self.evaluated.clone(), action));
         }
