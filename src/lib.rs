@@ -1,7 +1,7 @@
 //! Apache NiFi's everyday data flows as small Unix commands.
 //!
 //! The library is what a program needs to be a stage in such a flow: the [`FlowFile`], a
-//! [`Reader`] and a [`Writer`] of FlowFile Stream v3.
+//! [`Reader`] and a [`Writer`] of FlowFile Stream v3, and the compiled [`Expression`].
 
 mod elastic;
 mod expression;
