@@ -94,3 +94,26 @@ fn log_describes_and_passes_on() {
     let run = Sandbox::new().cmd("flowcat").arg("--log").stdin(&stream).run();
     assert_eq!(run.ends(0, "a.txt (5 B)").says("red").says("| hello").stdout, stream);
 }
+
+/// Saved streams and failure files hold these names, so they must keep their meaning.
+#[test]
+fn reserved_attributes_of_saved_streams_are_understood() {
+    let sandbox = Sandbox::new();
+    let data = [("filename", "caf\u{FFFD}"), ("flowfile.bytes.filename", "Y2Fm6Q==")];
+    let receipt = [
+        ("flowfile.receipt", "source"),
+        ("flowfile.receipt.run", "r"),
+        ("flowfile.receipt.file", "/in/a"),
+        ("flowfile.receipt.kept", "2"),
+        ("flowfile.receipt.withheld", "a reason"),
+    ];
+    let end = [
+        ("flowfile.receipt", "end"),
+        ("flowfile.receipt.run", "r"),
+        ("flowfile.receipt.failed", "2"),
+    ];
+    sandbox.write("saved.ff", [frame(&data, "x"), frame(&receipt, ""), frame(&end, "")].concat());
+    let run = sandbox.sh("putfile out saved.ff | flowcat --log | ackfile out --delete");
+    run.ends(1, "1 delivered, 2 kept").says("/in/a stays: a reason").says("had 2 failures");
+    assert_eq!(sandbox.sh(r#"cat "out/$(printf 'caf\351')""#).ok(), "x");
+}
