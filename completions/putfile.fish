@@ -1,6 +1,6 @@
 complete -c putfile -l name -d 'The file\'s name' -r
 complete -c putfile -l conflict -d 'What to do when the name is taken by other content' -r -f -a "fail\t'Fail the FlowFile'
-replace\t'Replace the file, keeping its mode'
+replace\t'Replace the file, keeping its mode, unless it is the split before this one'
 ignore\t'Keep the file and drop the FlowFile; ackfile then leaves its source in place'
 rename\t'Put a tag before the extension, the same one on a replay'"
 complete -c putfile -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r

@@ -20,7 +20,9 @@ pub fn check_index_name(name: &str) -> Result<(), String> {
     } else if let Some(bad) =
         name.chars().find(|c| r#" ,*/\?"<>|:#"#.contains(*c) || c.is_control())
     {
-        Some(format!("must not hold {bad:?}"))
+        Some(format!(
+            "must not hold {bad:?}; replaceAll('[^a-z0-9]+', '-') in the expression would see to that"
+        ))
     } else if name.chars().any(char::is_uppercase) {
         Some("must be in lower case; toLower() in the expression would see to that".to_owned())
     } else if name.starts_with(['_', '-', '+']) || name == "." || name == ".." {

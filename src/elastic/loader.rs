@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::bail;
 use flate2::Compression;
@@ -14,6 +14,9 @@ use super::backoff::Backoff;
 use super::client::{Reply, Setback};
 use super::reply::{self, Judgement, ServerError};
 use super::{Batch, Client, Op, Verdict};
+
+/// No server that means to take documents sets its limit below this.
+const SMALL_REQUEST: usize = 4 << 10;
 
 pub struct BulkOptions {
     pub op: Op,
@@ -32,8 +35,6 @@ pub struct Loader {
     path: String,
     /// The size of the smallest request that the server has refused for its size.
     too_large: AtomicUsize,
-    /// Some request has been answered item by item, so our settings are sound.
-    proven: AtomicBool,
 }
 
 /// Documents that go in one request.
@@ -57,7 +58,7 @@ impl Loader {
     pub fn new(client: Client, options: BulkOptions) -> Self {
         let refresh = options.refresh.map(|when| format!("&refresh={when}")).unwrap_or_default();
         let path = format!("/_bulk?{}{refresh}", reply::FILTER);
-        Loader { client, options, path, too_large: usize::MAX.into(), proven: false.into() }
+        Loader { client, options, path, too_large: usize::MAX.into() }
     }
 
     pub fn client(&self) -> &Client {
@@ -72,8 +73,8 @@ impl Loader {
         }
         let verdicts: Vec<_> =
             delivery.verdicts.into_iter().map(|verdict| verdict.expect("all were sent")).collect();
-        if let [first @ Verdict::Doubted(reason), _, ..] = &verdicts[..]
-            && verdicts.iter().all(|verdict| verdict == first)
+        if let [Verdict::Doubted(reason), _, ..] = &verdicts[..]
+            && verdicts.iter().all(|verdict| matches!(verdict, Verdict::Doubted(_)))
         {
             return Err(self
                 .client
@@ -156,14 +157,14 @@ impl Delivery<'_> {
             _ if is_too_large => {
                 too_large.fetch_min(body.len(), Relaxed);
                 let reason = client.describe(&reply);
-                Verdict::Rejected(format!(
-                    "even alone, its {} bytes are too much: {reason}",
-                    body.len()
-                ))
+                let reason = format!("even alone, its {} bytes are too much: {reason}", body.len());
+                if body.len() < SMALL_REQUEST {
+                    Verdict::Doubted(reason)
+                } else {
+                    Verdict::Rejected(reason)
+                }
             }
-            (400, Some(error))
-                if error.is_about_a_document() || self.loader.proven.load(Relaxed) =>
-            {
+            (400, Some(error)) if error.is_about_a_document() => {
                 Verdict::Rejected(client.describe(&reply))
             }
             (400, Some(_)) => Verdict::Doubted(client.describe(&reply)),
@@ -186,7 +187,7 @@ impl Delivery<'_> {
 
     /// Leaves in `group` the documents that the server has put off.
     fn take_items(&mut self, reply: &Reply, group: &mut Group) -> anyhow::Result<Next> {
-        let Loader { client, options, proven, .. } = self.loader;
+        let Loader { client, options, .. } = self.loader;
         let judgements = match reply::judge(&reply.body, group.positions.len()) {
             Ok(judgements) => judgements,
             // A proxy's sign-in page, say.
@@ -195,7 +196,6 @@ impl Delivery<'_> {
             }
             Err(cause) => return Ok(Next::Retry(Setback::new(cause, true))),
         };
-        proven.store(true, Relaxed);
         let (mut put_off, mut why, mut perhaps_ours) = (Vec::new(), None, Vec::new());
         for (&position, judgement) in group.positions.iter().zip(judgements) {
             let creates = options.op == Op::Create;

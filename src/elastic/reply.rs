@@ -76,6 +76,9 @@ impl Item {
             (_, "routing_missing_exception") => {
                 Judgement::Rejected(format!("{reason}; see --routing"))
             }
+            _ if error.mentions("Field [_id] is a metadata field") => {
+                Judgement::Rejected(format!("{reason}; --id-field _id takes it as the id"))
+            }
             _ => match error.faulty_setting() {
                 Some(advice) => Judgement::Outage(format!("{reason}; {advice}")),
                 None => Judgement::Rejected(reason),

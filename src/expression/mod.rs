@@ -143,6 +143,13 @@ impl Expression {
         Some(Mistake::new(span, message).within(&self.source))
     }
 
+    /// Whether one of its expressions comes to null, which leaves a gap in the result.
+    pub(crate) fn has_gap(&self, scope: &dyn Scope, limit: usize) -> bool {
+        let context = Context::new(scope, limit);
+        let mut repeatable = self.embedded().filter(|embedded| !embedded.is_sequential());
+        repeatable.any(|Embedded(node)| matches!(context.evaluate(node), Ok(value::Value::Null)))
+    }
+
     fn embedded(&self) -> impl Iterator<Item = &Embedded> {
         self.parts.iter().filter_map(|part| match part {
             Part::Text(_) => None,

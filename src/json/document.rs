@@ -85,7 +85,7 @@ impl<'a> Document<'a> {
         let mut cursor = Cursor::new(Utf8::open(input)?, limit);
         let json = cursor.take_owned(Style::Canonical)?;
         if cursor.peek_value()?.is_some() {
-            let cause = "a second value starts here; for NDJSON, put splittext first";
+            let cause = "a second value starts here; for NDJSON, put splittext -F first";
             return Err(cursor.place().invalid(cause).into());
         }
         Ok(Self::index(json.into())?)

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, Args, Command, FromArgMatches, Parser};
 
 use super::manual::{Generated, Manual};
 use super::values;
@@ -73,6 +73,12 @@ impl Common {
     }
 }
 
+#[derive(Parser)]
+struct Generate {
+    #[arg(long, ignore_case = true)]
+    generate: Option<Generated>,
+}
+
 pub enum Request<A> {
     Run(A, Common),
     Print(Vec<u8>),
@@ -80,11 +86,12 @@ pub enum Request<A> {
 
 /// Exits by itself after `--help`, and with status 2 on a mistake.
 pub fn parse<A: Args>(manual: &Manual) -> Request<A> {
+    // Parsed apart, since a flag that is set in the environment would count as given beside it.
+    if let Ok(Generate { generate: Some(what) }) = Generate::try_parse() {
+        return Request::Print(manual.generate(what, describe::<A>(manual)));
+    }
     let mut command = describe::<A>(manual);
     let matches = command.get_matches_mut();
-    if let Some(what) = matches.get_one::<Generated>("generate") {
-        return Request::Print(manual.generate(*what, describe::<A>(manual)));
-    }
     let parsed = A::from_arg_matches(&matches)
         .and_then(|flags| Ok(Request::Run(flags, Common::from_arg_matches(&matches)?)));
     parsed.unwrap_or_else(|mistake| mistake.format(&mut command).exit())

@@ -4,8 +4,10 @@
 //! the one before. FlowFiles conclude in order too, so one running tally serves.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 
 use super::Role;
+use super::atomic::is_same_file;
 use super::receipt::{Count, Data, Receipt};
 
 #[derive(Default)]
@@ -18,6 +20,9 @@ pub struct Ledger {
     /// End-of-run receipts, which go on only when this stage has ended well.
     endings: Vec<Receipt>,
     source: Tally,
+    pub any_succeeded: bool,
+    /// FlowFiles that have gone on.
+    pub written: u64,
     totals: [u64; Count::ALL.len()],
 }
 
@@ -25,6 +30,10 @@ pub struct Ledger {
 struct Tally {
     counts: [u64; Count::ALL.len()],
     withheld: Option<String>,
+    doubt: Option<String>,
+    vain_search: Option<String>,
+    /// A file that was already there, and so stands for a delivery.
+    relied_on: Option<PathBuf>,
     made_new_data: bool,
 }
 
@@ -45,6 +54,27 @@ impl Ledger {
 
     pub fn withhold(&mut self, reason: impl FnOnce() -> String) {
         self.source.withheld.get_or_insert_with(reason);
+    }
+
+    /// As [`withhold`](Self::withhold), unless the stage has proved to work by the time that the
+    /// receipt leaves.
+    pub fn doubt(&mut self, reason: impl FnOnce() -> String) {
+        self.source.doubt.get_or_insert_with(reason);
+    }
+
+    pub fn note_vain_search(&mut self, reason: impl FnOnce() -> String) {
+        self.source.vain_search.get_or_insert_with(reason);
+    }
+
+    pub fn rely_on(&mut self, file: PathBuf) {
+        self.source.relied_on = Some(file);
+    }
+
+    fn is_proven(&self) -> bool {
+        match self.role {
+            Role::Filter => self.any_succeeded,
+            Role::Sink { .. } => self.total(Count::Delivered) > 0,
+        }
     }
 
     /// What goes on from here is no longer what a sink before us has stored.
@@ -77,8 +107,14 @@ impl Ledger {
         for count in Count::ALL {
             receipt.add(count, tally.counts[count as usize]);
         }
-        if let Some(reason) = &tally.withheld {
-            receipt.withhold(reason);
+        if let Some(reason) = tally.withheld.or(tally.doubt.filter(|_| !self.is_proven())) {
+            receipt.withhold(&reason);
+        }
+        if let Some(reason) = tally.vain_search.filter(|_| self.written == 0) {
+            receipt.mark_emptied(&reason);
+        }
+        if let Some(file) = tally.relied_on.filter(|file| is_same_file(file, &receipt.file())) {
+            receipt.withhold(&format!("{} is the source itself, not a copy", file.display()));
         }
         if tally.made_new_data {
             receipt.set_data(Data::Flowing);

@@ -49,6 +49,7 @@ pub fn run(
         Err(error) => return super::abort(command, &error.into()),
     };
     out.set_framed(fixed_framing.unwrap_or(false));
+    plan.warnings.iter().for_each(|warning| out.notice(format_args!("warning: {warning}")));
     if common.progress || plan.shows_progress {
         out.report.start_progress(match &plan.input {
             Input::Files(files) => files.iter().map(|path| input::size_of(path)).sum(),

@@ -13,6 +13,7 @@ const RUN: &str = "flowfile.receipt.run";
 const FILE: &str = "flowfile.receipt.file";
 const VERSION: &str = "flowfile.receipt.version";
 const DATA: &str = "flowfile.receipt.data";
+const EMPTIED: &str = "flowfile.receipt.emptied";
 const WITHHELD: &str = "flowfile.receipt.withheld";
 
 /// It is its attributes, so fields that a later release adds pass through this one.
@@ -150,6 +151,15 @@ impl Receipt {
 
     pub(super) fn withhold(&mut self, reason: &str) {
         self.0.set_default(WITHHELD, || reason.to_owned());
+    }
+
+    /// Why the source counts as empty, whatever other stages have delivered or kept of it.
+    pub fn emptied(&self) -> Option<&str> {
+        self.0.get(EMPTIED)
+    }
+
+    pub(super) fn mark_emptied(&mut self, reason: &str) {
+        self.0.set_default(EMPTIED, || reason.to_owned());
     }
 
     /// One line for a listing.

@@ -112,6 +112,15 @@ impl DateFormat {
         let parsed = self.pattern.parse(cell, Mode::Lenient)?;
         let local = parsed.local()?;
         anyhow::ensure!(parsed.is_real_day(), "there is no such day");
+        anyhow::ensure!(
+            parsed.has_time() || !parsed.has_minute(),
+            "mm is minutes; the month is MM"
+        );
+        let year = local.date.year;
+        anyhow::ensure!(
+            !(0..1000).contains(&year) || cell.contains(&format!("{year:04}")),
+            "its year would be {year}; a year of two digits is yy"
+        );
         Ok(match (parsed.has_time(), parsed.has_zone()) {
             (true, true) => parsed.to_instant(Zone::utc())?.to_string(),
             (true, false) => local.to_string(),

@@ -110,7 +110,7 @@ impl ExtractText {
         let mut reader = content.reader();
         let is_wide = Charset::of_wide_text(reader.fill_buf()?).is_some();
         let given = self.args.charset.or((!is_wide).then_some(Charset::UTF_8));
-        let mut text = Marked::open(reader, given, false)?;
+        let mut text = Marked::open(reader, given, true)?;
         let bytes = text.read_all(Some(content.len()), self.limit)?.ok_or_else(|| {
             Error::failed(format_args!(
                 "the content is over {}; raise --max-buffer, or put splittext -F first",

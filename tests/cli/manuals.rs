@@ -15,7 +15,9 @@ fn commands() -> Vec<String> {
 }
 
 fn ask(command: &str, words: &[&str]) -> String {
-    Sandbox::new().cmd(command).args(words).run().ok()
+    let environment = Sandbox::new();
+    let asking = environment.cmd(command).env("FLOWFILE_FAILURE", "errors").env("ES_URL", "unused");
+    asking.args(words).run().ok()
 }
 
 /// Commands, each with its output, that run one after the other in a copy of examples/.

@@ -70,3 +70,12 @@ fn a_failed_file_is_restored_byte_for_byte() {
     assert_eq!(sandbox.read("back/bad.csv"), broken);
     assert_eq!(sandbox.files("out"), ["good.json"]);
 }
+
+#[test]
+fn a_split_never_replaces_the_one_before() {
+    let sandbox = Sandbox::new();
+    let flow = "getfile in --receipts | csv2json | splitjson | putfile out --conflict replace |
+        ackfile in --delete";
+    sandbox.write_table("in/a.csv", 3).sh(flow).ends(1, "each split needs a name of its own");
+    assert_eq!(sandbox.files("in"), ["a.csv"]);
+}

@@ -41,7 +41,9 @@ fn data_that_is_stored_nowhere_settles_nothing() {
     settles_nothing("csv2json", 1, "its data reached ackfile undelivered");
     settles_nothing("putfile out --tee | csv2json", 1, "undelivered");
     settles_nothing("csv2json | es-put --index i --dry-run", 3, "end-of-run receipt");
-    settles_nothing("putfile in", 1, "is the source itself");
+    settles_nothing("updateattribute --delete 'abs.*' | putfile in", 1, "is the source itself");
+    let archived = "putfile copies --tee | csv2json | splitjson -p '$[*].nope' | putfile out";
+    settles_nothing(archived, 1, "the path $[*].nope selects nothing; --allow-empty");
     settles_nothing("routeonattribute '${filename:isNull()}' | putfile out", 1, "--allow-empty");
 }
 
@@ -119,4 +121,24 @@ fn a_full_disk_is_an_outage() {
         run.ends(3, saying);
         assert!(sandbox.files("errors").is_empty(), "{middle}");
     }
+}
+
+#[test]
+fn a_kept_failure_that_comes_first_holds_no_source_of_which_the_rest_passes() {
+    let sandbox = Sandbox::new();
+    sandbox.write_old("in/a.json", r#"[{"x":1}, {"id":2}]"#);
+    let picking =
+        flow("splitjson | evaluatejsonpath --content '$.id' --failure errors | putfile out");
+    sandbox.sh(&picking).ends(1, "finds nothing");
+    assert_eq!(sandbox.files("done"), ["a.json"]);
+}
+
+#[test]
+fn a_kept_row_does_not_vouch_for_rows_that_a_mistyped_path_missed() {
+    let sandbox = Sandbox::new();
+    sandbox.write_old("in/a.csv", "id\n1\n2,extra\n3\n4\n5\n");
+    let missing = flow("csv2json --failure errors | splitjson -p '$..nope' | putfile out");
+    sandbox.sh(&missing).ends(1, "a.csv stays: splitjson: the path $..nope selects nothing");
+    sandbox.sh(&format!("{missing} --allow-empty"));
+    assert_eq!(sandbox.files("done"), ["a.csv"]);
 }

@@ -246,3 +246,17 @@ fn records_and_results_are_held_to_the_limit() {
     let size = sandbox.capped(64, &format!("updaterecord 'a={grow}' long.csv | wc -c")).ok();
     assert_eq!(size.trim(), "200002002");
 }
+
+#[test]
+fn a_field_that_null_empties_or_a_mask_that_misses_gets_a_warning() {
+    let run = |assignment: &str, input: &str| {
+        Sandbox::new().cmd("updaterecord").arg(assignment).stdin(input).run()
+    };
+    let prices = "id;price\n1;12,50\n2;n/a\n";
+    let emptied = run("price=${field.value:multiply(2)}", prices);
+    assert_eq!(emptied.ends(0, "first for '12,50'").stderr.lines().count(), 1);
+    run("price=${field.value:multiply(2):replaceNull('')}", prices).ok();
+    run("price=", prices).ok();
+    run("Price=hidden", prices).ends(0, "did you mean /price?");
+    run("$.buyer.name=hidden", r#"{"buyer":{"name":"Ada"}}"#).ends(0, "did you mean /buyer/name?");
+}

@@ -103,7 +103,7 @@ impl fmt::Display for Local {
 /// A day. It prints as ISO 8601.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Date {
-    pub(super) year: i64,
+    pub year: i64,
     pub(super) month: i64,
     pub(super) day: i64,
 }

@@ -43,6 +43,10 @@ impl Parsed {
         hours.into_iter().any(|field| self.has(field))
     }
 
+    pub fn has_minute(&self) -> bool {
+        self.has(Field::Minute)
+    }
+
     /// False for an hour from 1 to 12 with nothing to say which half of the day it is in.
     pub fn has_hour_of_day(&self) -> bool {
         use Field::*;

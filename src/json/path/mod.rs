@@ -56,6 +56,11 @@ impl Path {
         tree::is_definite(&self.steps)
     }
 
+    /// Whether it names nothing that could be misspelled, as `$.*` does not.
+    pub fn takes_everything(&self) -> bool {
+        matches!(self.steps[..], [] | [Step::Wildcard])
+    }
+
     /// The result as JSON, or `None` if it is not found. A list may take up to `limit` bytes.
     pub fn read<'d>(
         &self,

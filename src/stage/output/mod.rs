@@ -34,8 +34,6 @@ pub struct Output {
     given_attributes: Attributes,
     reads_uuid: bool,
     reads_size: bool,
-    any_succeeded: bool,
-    written: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,8 +60,6 @@ impl Output {
             given_attributes: settable.cloned().collect(),
             reads_uuid: plan.reads_uuid,
             reads_size: plan.reads_size,
-            any_succeeded: false,
-            written: 0,
         })
     }
 
@@ -99,14 +95,10 @@ impl Output {
     /// aside, then passes on the receipts that waited for it.
     pub fn conclude(&mut self, item: &Item, result: Result<Outcome>) -> anyhow::Result<()> {
         match result.and_then(|outcome| self.carry_out(item, outcome)) {
-            Ok(()) => self.any_succeeded = true,
+            Ok(()) => self.ledger.any_succeeded = true,
             Err(Error::Failed(reason)) => self.fail(item, &reason)?,
             Err(Error::Suspect(reason)) => {
-                if !self.any_succeeded {
-                    self.withhold(format_args!(
-                        "its settings have fitted no FlowFile yet: {reason}"
-                    ));
-                }
+                self.doubt(&reason);
                 self.fail(item, &reason)?;
             }
             Err(Error::Fatal(cause)) => return Err(cause),
@@ -148,6 +140,25 @@ impl Output {
     /// Keeps the source of the FlowFile that concludes next from being settled.
     pub fn withhold(&mut self, reason: impl Display) {
         self.ledger.withhold(|| format!("{}: {reason}", self.command));
+    }
+
+    /// Notes a failure that a mistyped setting would explain; see [`Error::Suspect`].
+    pub fn doubt(&mut self, reason: &str) {
+        let command = self.command;
+        self.ledger.doubt(|| {
+            format!("nothing had passed {command} yet, so a setting may be mistyped: {reason}")
+        });
+    }
+
+    /// Notes that a setting selected nothing from a FlowFile. Until it has selected something in
+    /// this run, the source counts as empty.
+    pub fn note_vain_search(&mut self, reason: impl Display) {
+        self.ledger.note_vain_search(|| format!("{}: {reason}", self.command));
+    }
+
+    /// Notes that a delivery is a file which was already there. That may be the source itself.
+    pub fn rely_on(&mut self, file: PathBuf) {
+        self.ledger.rely_on(file);
     }
 
     /// Has `dir` synced before the next receipt goes on, and at the end of the run.
@@ -248,7 +259,7 @@ impl Output {
         format!(
             "{} in, {} out, {} delivered, {} kept, {} dropped, {} failed",
             show_count(self.ledger.received, "FlowFile"),
-            self.written,
+            self.ledger.written,
             total(Count::Delivered),
             total(Count::Kept),
             total(Count::Dropped),

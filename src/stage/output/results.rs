@@ -121,7 +121,7 @@ impl Output {
     /// Ends the next child, whose content has been given to [`write`](Self::write).
     pub fn end_child(&mut self, own: &[(&str, &str)]) -> Result<()> {
         if !self.is_framed() {
-            self.written += 1;
+            self.ledger.written += 1;
             return Ok(());
         }
         let uuid = self.next_child(own)?;
@@ -141,7 +141,7 @@ impl Output {
         check_size(self.result.outgoing.encoded().1.len() + own_size + UUID_PAIR)?;
         let (family, position) = self.result.children.as_mut().expect("begin_children comes first");
         *position += 1;
-        self.written += 1;
+        self.ledger.written += 1;
         Ok(family.child(*position - 1))
     }
 
@@ -151,7 +151,7 @@ impl Output {
         } else {
             self.write_from(item.open())?;
         }
-        self.written += 1;
+        self.ledger.written += 1;
         Ok(())
     }
 
@@ -162,7 +162,7 @@ impl Output {
             emit(&self.outlet, self.form, self.result.changed(item)?, &[], &content)?;
             self.result.content = Spool::reusing(content);
         }
-        self.written += 1;
+        self.ledger.written += 1;
         Ok(())
     }
 }

@@ -95,17 +95,19 @@ impl Ackfile {
     }
 
     /// Why the pipeline's account of a source does not let it go.
-    fn objection<'a>(&self, receipt: &'a Receipt) -> Option<&'a str> {
+    fn objection(&self, receipt: &Receipt) -> Option<String> {
         if let Some(reason) = receipt.withheld() {
-            Some(reason)
-        } else if self.data_arrived && receipt.data() != Data::Teed {
-            Some("its data reached ackfile undelivered; put a sink, es-put or putfile, before it")
-        } else if receipt.count(Count::Delivered) == 0 && receipt.count(Count::Kept) == 0 {
-            let reason = "nothing of it was delivered or kept; --allow-empty settles such files";
-            (!self.allow_empty).then_some(reason)
-        } else {
-            None
+            return Some(reason.to_owned());
         }
+        if self.data_arrived && receipt.data() != Data::Teed {
+            let advice = "put a sink, es-put or putfile, before it";
+            return Some(format!("its data reached ackfile undelivered; {advice}"));
+        }
+        let is_empty = receipt.count(Count::Delivered) == 0 && receipt.count(Count::Kept) == 0;
+        let reason =
+            receipt.emptied().or(is_empty.then_some("nothing of it was delivered or kept"));
+        let reason = reason.filter(|_| !self.allow_empty)?;
+        Some(format!("{reason}; --allow-empty settles such files"))
     }
 
     /// Returns what was done with the file.
@@ -156,7 +158,9 @@ impl Batching for Ackfile {
                 self.settled += 1;
                 out.log(format_args!("{}: {done}", file.display()));
             }
-            Err(error) if error.kind() == ErrorKind::NotFound && !file.exists() => {
+            Err(error)
+                if error.kind() == ErrorKind::NotFound && file.symlink_metadata().is_err() =>
+            {
                 out.notice(format_args!("{}: warning: it has gone already", file.display()));
             }
             Err(error) if is_outage(&error) => bail!("cannot settle {}: {error}", file.display()),

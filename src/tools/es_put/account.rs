@@ -66,8 +66,8 @@ impl Account {
         self.rejected += 1;
         self.any_rejected = true;
         let Rejection { reason, is_suspect } = rejection;
-        if is_suspect && self.delivered == 0 {
-            out.withhold(format_args!("its settings have fitted no document yet: {reason}"));
+        if is_suspect {
+            out.doubt(&reason);
         }
         if place.leads {
             self.deferred = Some((place, document.to_vec(), reason));

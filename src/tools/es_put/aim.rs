@@ -19,6 +19,7 @@ pub struct Aim {
     /// Neighbouring FlowFiles mostly share a target, and so its checks and its action.
     current: Option<(Target, Action)>,
     has_noted_type: bool,
+    has_noted_gap: bool,
 }
 
 fn fields(target: &mut Target) -> [&mut String; 4] {
@@ -56,6 +57,7 @@ impl Aim {
             evaluated: Target::default(),
             current: None,
             has_noted_type: false,
+            has_noted_gap: false,
         })
     }
 
@@ -81,7 +83,7 @@ impl Aim {
             written.map_err(|error| Error::Suspect(format!("{flag}: {error}")))?;
         }
         if self.current.as_mut().is_none_or(|(target, _)| !is_same(target, &mut self.evaluated)) {
-            let action = self.prepare(item, destination, out)?;
+            let action = self.prepare(item, limit, destination, out)?;
             self.current = Some((self.evaluated.clone(), action));
         }
         Ok(&self.current.as_ref().expect("just set").1)
@@ -90,19 +92,24 @@ impl Aim {
     fn prepare(
         &mut self,
         item: &Item,
+        limit: usize,
         destination: &mut dyn Destination,
         out: &mut Output,
     ) -> stage::Result<Action> {
-        let target = &self.evaluated;
+        let (target, source) = (&self.evaluated, self.expressions[0].source());
+        let advice = match item.arrived_framed() {
+            true => "check the attribute's name, and that the first stage has -F or is getfile",
+            false => "plain input carries no attributes, so give the first stage -F",
+        };
         if target.index.is_empty() {
-            let advice = match item.arrived_framed() {
-                true => "check the attribute's name, and that the first stage has -F or is getfile",
-                false => "plain input carries no attributes, so give the first stage -F",
-            };
-            let source = self.expressions[0].source();
             return Err(Error::Suspect(format!("--index '{source}' comes out empty; {advice}")));
         }
         check_index_name(&target.index).map_err(Error::Suspect)?;
+        if !self.has_noted_gap && self.expressions[0].has_gap(item, limit) {
+            self.has_noted_gap = true;
+            let index = &target.index;
+            out.warn(item, format_args!("a part of --index is null, giving '{index}'; {advice}"));
+        }
         let dialect = destination.prepare(target, out).map_err(Error::Fatal)?;
         if !dialect.has_types() && !target.doc_type.is_empty() && !self.has_noted_type {
             self.has_noted_type = true;

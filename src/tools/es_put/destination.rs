@@ -33,6 +33,9 @@ pub trait Destination {
     /// Takes a document that is not fit to be sent.
     fn refuse(&mut self, found: Found, why: Rejection, out: &mut Output) -> stage::Result<()>;
 
+    /// Keeps the source of the FlowFile in hand from being settled. A rehearsal settles none.
+    fn withhold(&mut self, _reason: String) {}
+
     fn end(
         &mut self,
         item: &Item,

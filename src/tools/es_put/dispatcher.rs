@@ -52,6 +52,7 @@ enum Ticket {
     /// A document, which gets the batch's next verdict.
     Sent(Place, Original),
     Refused(Place, Vec<u8>, Rejection),
+    Withhold(String),
     End(stage::Result<()>),
 }
 
@@ -137,6 +138,7 @@ impl Dispatcher {
                 Ticket::Refused(place, document, why) => {
                     self.account.reject(item, place, &document, why, out)?;
                 }
+                Ticket::Withhold(reason) => out.withhold(reason),
                 Ticket::End(reading) => {
                     out.conclude(item, self.account.close(reading)).map_err(Error::Fatal)?;
                     self.open.pop_front();
@@ -209,6 +211,10 @@ impl Destination for Dispatcher {
         self.hold(found.document.len() + why.reason.len(), out)?;
         self.tickets.push(Ticket::Refused(found.place, found.document.to_vec(), why));
         Ok(())
+    }
+
+    fn withhold(&mut self, reason: String) {
+        self.tickets.push(Ticket::Withhold(reason));
     }
 
     fn end(&mut self, _: &Item, reading: stage::Result<()>, _: &mut Output) -> anyhow::Result<()> {

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, Read};
 use super::account::{Place, Rejection, SELECTOR};
 use super::destination::{Destination, Found};
 use super::ids::{Identified, Ids};
+use super::overwrites::Overwrites;
 use crate::elastic::{Action, Op};
 use crate::flowfile::identity::Family;
 use crate::json::{self, Kind, Records, Shape};
@@ -16,6 +17,7 @@ pub struct Documents {
     op: Op,
     limit: usize,
     needs_uuid: bool,
+    overwrites: RefCell<Overwrites>,
 }
 
 /// Shared between the reading of a FlowFile and the handling of its documents.
@@ -30,7 +32,13 @@ struct Siblings {
 
 impl Documents {
     pub fn new(ids: Ids, op: Op, limit: usize) -> Self {
-        Documents { needs_uuid: ids.may_read("uuid"), ids, op, limit }
+        Documents {
+            needs_uuid: ids.may_read("uuid"),
+            ids,
+            op,
+            limit,
+            overwrites: RefCell::default(),
+        }
     }
 
     pub fn submit(
@@ -101,7 +109,14 @@ impl Documents {
         let uuid = child.as_ref().map_or(parent, |child| child.as_str());
         let (destination, out) = &mut *shared.borrow_mut();
         match self.identify(found, uuid, siblings) {
-            Ok(identified) => destination.send(found, action, &identified, out),
+            Ok(identified) => {
+                if let (Ids::Expression(_), Op::Index, Some(id)) =
+                    (&self.ids, self.op, &identified.id)
+                {
+                    self.overwrites.borrow_mut().note(found.item, id, *destination, out);
+                }
+                destination.send(found, action, &identified, out)
+            }
             Err(why) => destination.refuse(found, why, out),
         }
     }

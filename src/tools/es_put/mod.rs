@@ -7,6 +7,7 @@ mod destination;
 mod dispatcher;
 mod documents;
 mod ids;
+mod overwrites;
 
 use std::process::ExitCode;
 

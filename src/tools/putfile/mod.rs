@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::expression::Expression;
-use crate::flowfile::{BLOCK, Content, identity, raw_name};
+use crate::flowfile::{BLOCK, Content, identity};
 use crate::stage::atomic::{self, Draft};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Role, Tool};
 use destination::Destination;
@@ -72,7 +72,7 @@ struct Args {
 enum Conflict {
     /// Fail the FlowFile
     Fail,
-    /// Replace the file, keeping its mode
+    /// Replace the file, keeping its mode, unless it is the split before this one
     Replace,
     /// Keep the file and drop the FlowFile; ackfile then leaves its source in place
     Ignore,
@@ -88,6 +88,8 @@ struct Putfile {
     destination: Destination,
     conflict: Conflict,
     creates_dirs: bool,
+    /// The `fragment.identifier`, uuid and file of the last split that was stored.
+    last_split: Option<(String, String, PathBuf)>,
 }
 
 enum Stored {
@@ -107,19 +109,30 @@ impl Putfile {
             .for_expressions(|wanted| dir.may_read(wanted) || name.may_read(wanted));
         let destination = Destination::new(dir, name, common.max_buffer);
         Ok((
-            Putfile { destination, conflict: args.conflict, creates_dirs: !args.no_create_dirs },
+            Putfile {
+                destination,
+                conflict: args.conflict,
+                creates_dirs: !args.no_create_dirs,
+                last_split: None,
+            },
             plan,
         ))
     }
 
-    fn store(&self, target: &Path, content: &Content, uuid: &str) -> io::Result<Stored> {
+    fn store(
+        &self,
+        target: &Path,
+        content: &Content,
+        uuid: &str,
+        conflict: Conflict,
+    ) -> io::Result<Stored> {
         if self.creates_dirs {
             atomic::create_dirs(atomic::folder_of(target))?;
         }
-        let mut stored = store_as(target, content, self.conflict == Conflict::Replace)?;
+        let mut stored = store_as(target, content, conflict == Conflict::Replace)?;
         // A tag from the uuid finds a free name at once, and finds its own file on a replay.
         let mut tag = identity::whole_number(uuid);
-        while matches!(stored, Stored::NameTaken) && self.conflict == Conflict::Rename {
+        while matches!(stored, Stored::NameTaken) && conflict == Conflict::Rename {
             stored = store_as(&atomic::tagged(target, format_args!("{tag:014x}")), content, false)?;
             tag += 1;
         }
@@ -149,17 +162,28 @@ impl Putfile {
 impl Tool for Putfile {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let target = self.destination.path_for(item)?;
-        let stored = self.store(&target, item.rewindable()?, item.uuid()?);
+        let (family, uuid) = (item.attributes().get("fragment.identifier"), item.uuid()?);
+        let follows_sibling =
+            self.last_split.as_ref().is_some_and(|(last_family, last_uuid, file)| {
+                family == Some(last_family) && uuid != last_uuid && *file == target
+            });
+        // Splits inherit one filename, so replacing would keep only the last of them.
+        let conflict = match self.conflict {
+            Conflict::Replace if follows_sibling => Conflict::Fail,
+            chosen => chosen,
+        };
+        let stored = self.store(&target, item.rewindable()?, uuid, conflict);
         match stored.map_err(|error| self.blame(&target, &error))? {
             Stored::New => {}
-            Stored::Already(path) if is_source(item, &path) => {
-                out.withhold(format_args!("{} is the source itself, not a copy", path.display()));
-            }
-            Stored::Already(_) => {}
+            Stored::Already(path) => out.rely_on(path),
             Stored::NameTaken => {
                 let taken = format!("{} exists with other content", target.display());
-                if self.conflict == Conflict::Fail {
-                    return Err(Error::Failed(format!("{taken}; see --conflict and --name")));
+                if conflict == Conflict::Fail {
+                    let advice = match follows_sibling {
+                        true => "each split needs a name of its own, such as --name '${uuid}'",
+                        false => "see --conflict and --name",
+                    };
+                    return Err(Error::Failed(format!("{taken}; {advice}")));
                 }
                 out.withhold(format_args!("{taken}, and the conflict was ignored"));
                 return Ok(Outcome::Dropped);
@@ -167,6 +191,7 @@ impl Tool for Putfile {
         }
         out.sync_later(atomic::folder_of(&target));
         out.count_delivery();
+        self.last_split = family.map(|family| (family.to_owned(), uuid.to_owned(), target));
         Ok(Outcome::Delivered)
     }
 }
@@ -217,11 +242,4 @@ fn holds(path: &Path, content: &Content) -> io::Result<bool> {
         ours.consume(length);
     }
     file.sync_data().map(|()| true)
-}
-
-/// Settling a source that is its own only copy would lose it.
-fn is_source(item: &Item, path: &Path) -> bool {
-    let attribute = |name| raw_name::get(item.attributes(), name);
-    let source = attribute("absolute.path").zip(attribute("filename"));
-    source.is_some_and(|(folder, name)| atomic::is_same_file(&Path::new(&folder).join(name), path))
 }

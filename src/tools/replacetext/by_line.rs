@@ -100,7 +100,7 @@ fn rewrite_chunk(
     {
         return Err(Mishap(before as u64, too_long(settings)));
     }
-    let mut draft = Draft::new(memory, restorer, limit);
+    let mut draft = Draft::new(memory, restorer, settings.longest_result());
     let span = selected(chunk, bytes, settings.lines);
     Editor::run(edit, &text, &mut draft, |editor| editor.edit_lines(span))?;
     draft.finish().map_err(|error| Mishap(0, error))?;

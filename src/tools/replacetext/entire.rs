@@ -11,10 +11,10 @@ pub fn rewrite(
     input: &mut Marked<Body>,
     size: Option<u64>,
     edit: &Edit,
-    Settings { max_buffer, .. }: Settings,
+    settings: Settings,
     out: &mut Output,
 ) -> stage::Result<()> {
-    let charset = input.charset;
+    let (charset, max_buffer) = (input.charset, settings.max_buffer);
     match edit {
         Edit::Wrap(before, after) => {
             let (before, after) = (encode(before, charset)?, encode(after, charset)?);
@@ -31,7 +31,7 @@ pub fn rewrite(
                 ))
             })?;
             let (text, restorer) = charset.decode_losslessly(&bytes);
-            let mut draft = Draft::new(String::new(), restorer, max_buffer);
+            let mut draft = Draft::new(String::new(), restorer, settings.longest_result());
             Editor::run(edit, &text, &mut draft, |editor| editor.edit(0..text.len()))
                 .map_err(|mishap| mishap.after_lines(0))?;
             draft.finish()?;

@@ -12,6 +12,7 @@ mod strategy;
 mod template;
 mod variables;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
@@ -63,6 +64,8 @@ struct ReplaceText {
     strategy: Strategy,
     settings: Settings,
     charset: Option<Charset>,
+    /// A UTF-8 byte order mark is kept out of the text, where it would defeat `^`.
+    hides_mark: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -70,17 +73,33 @@ struct Settings {
     mode: Mode,
     lines: Lines,
     match_eol: bool,
+    in_place: bool,
     max_buffer: usize,
+}
+
+impl Settings {
+    /// NiFi's buffer size bounds only the content, so a small one must leave room for new text.
+    fn longest_result(self) -> usize {
+        self.max_buffer.max(64 << 10)
+    }
 }
 
 impl ReplaceText {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        if let (None, Some(first)) = (&args.search, args.files.first()) {
+            anyhow::ensure!(
+                !first.starts_with("s") || first.iter().count() < 2 || Path::new("s").exists(),
+                "{} is no file; sed's s/OLD/NEW/ is written -s OLD -r NEW",
+                first.display()
+            );
+        }
         let strategy = Strategy::new(&args)?;
         let Args { files, mode, lines, match_eol, charset, in_place, .. } = args;
-        let plan = Plan { in_place, ..Plan::reading(files) }
+        let plan = Plan { in_place, warnings: strategy.warnings(), ..Plan::reading(files) }
             .for_expressions(|name| strategy.may_read(name));
-        let settings = Settings { mode, lines, match_eol, max_buffer: common.max_buffer };
-        Ok((ReplaceText { strategy, settings, charset }, plan))
+        let settings = Settings { mode, lines, match_eol, in_place, max_buffer: common.max_buffer };
+        let hides_mark = !match_eol && !strategy.seeks_mark();
+        Ok((ReplaceText { strategy, settings, charset, hides_mark }, plan))
     }
 }
 
@@ -89,7 +108,11 @@ impl Tool for ReplaceText {
         let settings = self.settings;
         let edit = self.strategy.edit_for(item, settings)?;
         // Nothing may be put before a byte order mark.
-        let mut text = Marked::open(item.open(), self.charset, matches!(edit, Edit::Wrap(..)))?;
+        let mut text = Marked::open(
+            item.open(),
+            self.charset,
+            self.hides_mark || matches!(edit, Edit::Wrap(..)),
+        )?;
         let size = item.known_size().map(|size| size - text.mark.len() as u64);
         out.write(&text.mark)?;
         let has_result = settings.mode == Mode::Entire || size != Some(0);

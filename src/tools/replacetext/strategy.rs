@@ -74,6 +74,13 @@ impl Strategy {
     fn of_regex(args: &Args) -> anyhow::Result<Strategy> {
         let source = args.search.as_deref().unwrap_or(DEFAULT_SEARCH);
         let value = compile("--search", source)?;
+        ensure!(
+            !value
+                .parts()
+                .windows(2)
+                .any(|pair| matches!(pair, [Part::Text(text), _] if ends_in_escape(text))),
+            r"--search: ${{ starts an expression even after a backslash; for the text write \$\{{"
+        );
         // Results are quoted, so any letter can stand in for them while the syntax is checked.
         let Ok(sample) = pattern(&value, |_| Ok::<_, Infallible>("x".to_owned()));
         let regex = Regex::new(&sample).context("--search")?;
@@ -82,7 +89,7 @@ impl Strategy {
             "give --replacement, which may be empty (-r ''); its default, $1, needs a group"
         );
         let replacement = compile("--replacement", args.replacement.as_deref().unwrap_or("$1"))?;
-        let template = Template::new(&replacement, regex.group_count())?;
+        let template = Template::new(&replacement, regex.group_count(), source != ".*")?;
         let empties_text =
             source == DEFAULT_SEARCH && args.mode == Mode::Entire && replacement.parts().is_empty();
         Ok(if source == ".*" || empties_text {
@@ -90,6 +97,35 @@ impl Strategy {
         } else {
             Strategy::Regex(Search { value, regex }, template)
         })
+    }
+
+    /// Points out habits from other tools that are valid here, and mean something else.
+    pub fn warnings(&self) -> Vec<String> {
+        let Strategy::Regex(Search { value, regex }, template) = self else { return Vec::new() };
+        let mut warnings = Vec::new();
+        if value.source().contains("[[:") && value.source().contains(":]") {
+            let advice = r"Java has no [[:alpha:]], and matches those characters; write \p{Alpha}";
+            warnings.push(advice.to_owned());
+        }
+        for group in 1..=regex.group_count() {
+            if let Some(name) = regex.group_name(group)
+                && template.may_read(name)
+                && !template.reads_group(group)
+            {
+                warnings.push(format!("${{{name}}} is an attribute; the group {name} is ${group}"));
+            }
+        }
+        warnings
+    }
+
+    /// Whether the search is out to find a UTF-8 byte order mark.
+    pub fn seeks_mark(&self) -> bool {
+        let (Strategy::Regex(search, _) | Strategy::Literal(search, _)) = self else { return true };
+        let matches = |text| search.regex.is_match(text).unwrap_or(true);
+        let source = search.value.source().to_uppercase();
+        source.contains("FEFF")
+            || source.contains('\u{FEFF}')
+            || matches("\u{FEFF}") && !matches("a") && !matches("")
     }
 
     pub fn may_read(&self, name: &str) -> bool {
@@ -112,7 +148,7 @@ impl Strategy {
         settings: Settings,
     ) -> stage::Result<Edit<'a>> {
         let (scope, limit, sees_terminator) =
-            (item.scope(), settings.max_buffer, settings.match_eol);
+            (item.scope(), settings.longest_result(), settings.match_eol);
         let evaluate = |expression: &Expression| {
             let mut text = String::new();
             expression.write(scope, limit, &mut text).map_err(Error::failed).map(|()| text)
@@ -129,6 +165,9 @@ impl Strategy {
                     let mut text = String::new();
                     embedded.write(scope, limit, &mut text).map_err(Error::failed).map(|()| text)
                 })?;
+                if settings.in_place && source == Regex::quote("") {
+                    return Err(empty_search(value));
+                }
                 if source != regex.as_str() {
                     *regex = Regex::new(&source)
                         .map_err(|mistake| Error::failed(format_args!("--search: {mistake}")))?;
@@ -137,6 +176,9 @@ impl Strategy {
             }
             Strategy::Literal(Search { value, regex }, replacement) => {
                 let text = evaluate(value)?;
+                if text.is_empty() && (settings.in_place || settings.mode == Mode::Line) {
+                    return Err(empty_search(value));
+                }
                 if text != regex.as_str() {
                     *regex = Regex::literal(&text);
                 }
@@ -173,6 +215,17 @@ fn strategy_name(args: &Args) -> anyhow::Result<StrategyName> {
          into the next"
     );
     Ok(args.strategy.unwrap_or(implied))
+}
+
+fn empty_search(value: &Expression) -> Error {
+    Error::Suspect(format!(
+        "--search '{}' comes out empty, and would match everywhere; for the text ${{ write $${{",
+        value.source()
+    ))
+}
+
+fn ends_in_escape(text: &str) -> bool {
+    text.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1
 }
 
 fn compile(flag: &str, source: &str) -> anyhow::Result<Expression> {

@@ -22,11 +22,16 @@ enum Piece {
 }
 
 impl Template {
-    pub fn new(replacement: &Expression, group_count: usize) -> anyhow::Result<Template> {
+    /// Without `has_escapes`, a backslash is plain text.
+    pub fn new(
+        replacement: &Expression,
+        group_count: usize,
+        has_escapes: bool,
+    ) -> anyhow::Result<Template> {
         let mut template = Template(Vec::new());
         for part in replacement.parts() {
             match part {
-                Part::Text(text) => template.add_source(text, group_count)?,
+                Part::Text(text) => template.add_source(text, group_count, has_escapes)?,
                 Part::Embedded(embedded) => template.0.push(Piece::Expression(embedded.clone())),
             }
         }
@@ -38,7 +43,12 @@ impl Template {
     }
 
     /// A `$` that names no group, and a `\` with nothing to escape, stand for themselves.
-    fn add_source(&mut self, source: &str, group_count: usize) -> anyhow::Result<()> {
+    fn add_source(
+        &mut self,
+        source: &str,
+        group_count: usize,
+        has_escapes: bool,
+    ) -> anyhow::Result<()> {
         let mut rest = source.chars();
         while let Some(c) = rest.next() {
             let reference = (c == '$').then(|| group_reference(rest.as_str(), group_count));
@@ -47,7 +57,7 @@ impl Template {
                 rest.nth(digits - 1);
                 continue;
             }
-            let c = match (c == '\\').then(|| rest.next()).flatten() {
+            let c = match (has_escapes && c == '\\').then(|| rest.next()).flatten() {
                 Some('n') => '\n',
                 Some('r') => '\r',
                 Some('t') => '\t',

@@ -101,6 +101,15 @@ struct SplitJson {
 
 impl SplitJson {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        if let (None, Some(first)) = (&args.path, args.files.first()) {
+            let word = first.to_string_lossy();
+            let is_like_a_path =
+                word.starts_with('$') || word.starts_with('.') && word.ends_with(']');
+            anyhow::ensure!(
+                !is_like_a_path || first.exists(),
+                "{word} is no file; a JsonPath goes after -p, as in -p '$.rows'"
+            );
+        }
         let tool = SplitJson {
             path_was_given: args.path.is_some(),
             path: args.path.map_or_else(|| DEFAULT_PATH.parse(), Ok)?,
@@ -186,6 +195,9 @@ impl SplitJson {
         split: impl FnOnce(Emit<'_>) -> stage::Result<()>,
     ) -> stage::Result<()> {
         let (null, mut digits) = (self.null.unwrap_or(Null::Empty), itoa::Buffer::new());
+        if count == 0 && !self.path.takes_everything() {
+            out.note_vain_search(format_args!("the path {} selects nothing", self.path.as_str()));
+        }
         out.set("fragment.count", digits.format(count))?;
         if let Some(filename) = item.attributes().get("filename") {
             out.set("segment.original.filename", filename)?;

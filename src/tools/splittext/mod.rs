@@ -22,7 +22,8 @@ const MANUAL: Manual = Manual {
         except that UTF-16 or UTF-32 with a byte order mark becomes UTF-8.
 
         With -F each piece is a FlowFile, which turns NDJSON or a log into one FlowFile a line. \
-        Plain output has the pieces one after the other, each ending its line.
+        Plain output has the pieces one after the other, each ending its line. To \
+        join the FlowFiles again further on, as -P does, give --keep-newlines.
 
         Frames wait for the end of the text, so that they can carry fragment.count. A plain pipe \
         that brings less than 1 MB in a second, as tail -f does, is not waited for: its pieces go \

@@ -1,11 +1,13 @@
 //! `FIELD=EXPR`: which fields to set, and what an expression sees while it runs.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
 use crate::expression::{Expression, nearest};
 use crate::flowfile::Scope;
+use crate::stage::listing::shorten;
 use crate::stage::values::show_size;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,18 +48,28 @@ impl Assignment {
         Ok(Self { field, path, expression })
     }
 
-    /// A warning for a field that is read yet `missing`, beside one of a similar name. A mask
+    /// A warning for a field that is `missing`, beside one of a similar name. A mask
     /// that misses its field would otherwise let the data through without a word.
     pub fn misspelling<'a>(
         &self,
         missing: &str,
         present: impl Iterator<Item = &'a str>,
     ) -> Option<String> {
-        if !self.expression.may_read("field.value") {
-            return None;
-        }
-        let near = nearest(missing, present.filter(|name| name.len() <= 2 * missing.len()))?;
-        Some(format!("there is no field {missing:?}, so it is added; did you mean {near:?}?"))
+        // A field that is not read may well be new, unless only its case or punctuation differs.
+        let is_read = self.expression.may_read("field.value");
+        let path = missing.trim_start_matches(['$', '.']);
+        let mut similar = present.filter(|name| name.len() <= 2 * missing.len());
+        let head = path.split('.').next().unwrap_or_default();
+        let near = match is_read && head == missing {
+            true => format!("{:?}", nearest(missing, similar)?),
+            false => {
+                let name = similar.find(|name| {
+                    name.eq_ignore_ascii_case(head) && !self.expression.may_read(name)
+                })?;
+                format!("/{name}{}", path[head.len()..].replace('.', "/"))
+            }
+        };
+        Some(format!("there is no field {missing:?}, so it is added; did you mean {near}?"))
     }
 
     /// The column that this sets in CSV, or `None` for all of them.
@@ -77,6 +89,8 @@ impl Assignment {
 pub struct Updates {
     pub assignments: Vec<Assignment>,
     pub limit: usize,
+    /// A warning about the first filled field of a FlowFile that null has emptied.
+    pub erasure: OnceCell<String>,
 }
 
 /// The field being set.
@@ -93,15 +107,24 @@ impl Updates {
         record: &impl Record,
         flowfile: &dyn Scope,
     ) -> Result<String, String> {
-        let mut result = String::new();
-        match assignment.expression.write(
-            &FieldScope { field, record, flowfile },
-            self.limit,
-            &mut result,
-        ) {
-            Ok(()) => Ok(result),
-            Err(error) => Err(format!("cannot set {}: {error}", assignment.field)),
+        let (scope, mut result) = (FieldScope { field, record, flowfile }, String::new());
+        let Assignment { field, expression, .. } = assignment;
+        let written = expression.write(&scope, self.limit, &mut result);
+        written.map_err(|error| format!("cannot set {field}: {error}"))?;
+        // Null that is copied from another field is no accident.
+        let is_null = |name| record.field(name).flatten().is_none_or(|value| value.is_empty());
+        if let Some(old) = scope.field.value.filter(|old| result.is_empty() && !old.is_empty())
+            && self.erasure.get().is_none()
+            && expression.has_gap(&scope, self.limit)
+            && !record.field_names().iter().any(|name| is_null(name) && expression.may_read(name))
+        {
+            let _ = self.erasure.set(format!(
+                "{field} is emptied where its expression gives null, first for '{}'; check its \
+                 names and that numbers are plain, or end it with replaceNull('')",
+                shorten(old)
+            ));
         }
+        Ok(result)
     }
 
     /// Refuses a record that has grown to `size` bytes, if that is too many.

@@ -101,7 +101,8 @@ impl UpdateRecord {
         }
         let plan = Plan::reading(files)
             .for_expressions(|name| assignments.iter().any(|each| each.expression.may_read(name)));
-        let updates = Updates { assignments, limit: common.max_buffer };
+        let updates =
+            Updates { assignments, limit: common.max_buffer, erasure: Default::default() };
         Ok((Self { updates, format, options, owed_line_end: Vec::new() }, plan))
     }
 }
@@ -118,10 +119,14 @@ impl Tool for UpdateRecord {
             out.write(&self.owed_line_end)?;
         }
         let records;
+        self.updates.erasure.take();
         (records, self.owed_line_end) = match format {
             Format::Csv => rows::update(input, &self.options, &self.updates, item, out)?,
             Format::Json => (objects::update(input, &self.updates, item, out)?, Vec::new()),
         };
+        if let Some(warning) = self.updates.erasure.get() {
+            out.warn(item, warning);
+        }
         out.set("record.count", itoa::Buffer::new().format(records))?;
         Ok(Outcome::Rewritten)
     }

@@ -90,3 +90,14 @@ fn the_last_row_of_a_long_pipe_still_counts_for_inference() {
     let run = crate::support::Sandbox::new().cmd("csv2json").arg("--infer").stdin(csv).run();
     assert!(run.ok().starts_with(r#"[{"v":"123456789"},"#));
 }
+
+#[test]
+fn a_date_that_would_be_misread_fails_its_row() {
+    let run = |pattern: &str, cell: &str| {
+        let flag = format!("--type=d=date:{pattern}");
+        crate::support::Sandbox::new().cmd("csv2json").arg(flag).stdin(format!("d\n{cell}\n")).run()
+    };
+    run("MM/dd/yyyy", "12/31/24").ends(1, "a year of two digits is yy");
+    run("yyyy-mm-dd", "2024-03-05").ends(1, "the month is MM");
+    assert_eq!(run("yyyy-MM-dd", "0001-01-01").ok().trim(), r#"[{"d":"0001-01-01"}]"#);
+}

@@ -256,3 +256,12 @@ fn no_input_means_no_contact() {
     load(&mock, &Sandbox::new(), "--dry-run", "{}").ok();
     assert_eq!(mock.state().connections, 0);
 }
+
+#[test]
+fn a_gap_in_the_index_and_one_id_for_all_splits_get_one_warning_each() {
+    let sandbox = Sandbox::new();
+    let flow = "csv2json -F a.csv | splitjson | es-put --dry-run --index 'x-${day}' --id 'u-${id}'";
+    let run = sandbox.write_table("a.csv", 4).sh(flow);
+    run.ends(0, "a part of --index is null, giving 'x-'").says("the id of the split before, 'u-'");
+    assert_eq!(run.stderr.lines().count(), 2);
+}

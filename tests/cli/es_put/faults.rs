@@ -118,7 +118,7 @@ fn a_poison_document_never_sinks_its_batch() {
 #[test]
 fn an_outage_is_no_failure_and_settles_nothing() {
     type Outage = (fn() -> Fault, &'static str);
-    let outages: [Outage; 8] = [
+    let outages: [Outage; 9] = [
         (|| page("401 Unauthorized"), "401 Unauthorized: Proxy says no; set ES_USER"),
         (|| page("502 Bad Gateway"), "Proxy says no; gave up after 1 retry"),
         (|| page("200 OK"), "does --url lead to Elasticsearch"),
@@ -129,6 +129,7 @@ fn an_outage_is_no_failure_and_settles_nothing() {
         ),
         (|| Fault::Items("", 403, "security_exception"), "security_exception"),
         (|| Fault::Items("", 429, "cluster_block_exception"), "cluster_block_exception"),
+        (|| page("413 Too Large"), "every request is refused"),
         (|| Fault::LoseReply, "gave up after 1 retry"),
     ];
     for (fault, cause) in outages {
@@ -175,4 +176,28 @@ fn a_mistyped_id_field_or_a_dry_run_settles_nothing() {
         assert_eq!(against(&mock, sandbox.write_table("in/a.csv", 2), &flow).run().status, status);
         assert_eq!(sandbox.files("in"), ["a.csv"]);
     }
+}
+
+#[test]
+fn a_server_that_starts_to_refuse_everything_drains_nothing() {
+    let refusal = || Fault::error("400 Bad Request", "illegal_argument_exception");
+    let mock = Mock::new(move |n, _| if n == 0 { Fault::None } else { refusal() });
+    let sandbox = Sandbox::new();
+    let flow = "getfile in --receipts | csv2json | splitjson |
+        es-put --index i --batch-size 4 --concurrency 1 | ackfile in --delete";
+    against(&mock, sandbox.write_table("in/a.csv", 12), flow)
+        .run()
+        .ends(3, "every request is refused");
+    assert_eq!(sandbox.files(""), ["in/a.csv"]);
+}
+
+#[test]
+fn a_source_whose_splits_all_got_one_id_stays() {
+    let (mock, sandbox) = (Mock::healthy(), Sandbox::new());
+    sandbox.write_old("in/a.json", r#"[{"k":1},{"k":1},{"k":2}]"#);
+    sandbox.write_old("in/b.json", r#"[{"x":1},{"x":2}]"#);
+    let flow = "getfile in --receipts | splitjson | evaluatejsonpath 'k=$.k' |
+        es-put --index i --id 'p-${k}' | ackfile in --delete";
+    against(&mock, &sandbox, flow).run().ends(1, "all of its 2 splits got the id 'p-'");
+    assert_eq!(sandbox.files("in"), ["b.json"]);
 }

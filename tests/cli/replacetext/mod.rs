@@ -107,3 +107,44 @@ fn a_counter_runs_in_the_order_of_the_lines() {
     let script = "seq 0 199999 | replacetext -s '^' -r '${nextInt()} ' | awk '$1 != $2' | wc -l";
     assert_eq!(Sandbox::new().sh(script).ok().trim(), "0");
 }
+
+#[test]
+fn a_utf_8_mark_is_seen_only_by_a_search_for_it() {
+    let run =
+        |search, replacement| replace(&["-s", search, "-r", replacement], "\u{FEFF}id\n").ok();
+    assert_eq!(run("^id", "key"), "\u{FEFF}key\n");
+    assert_eq!(run("(.+)", "<$1>"), "\u{FEFF}<id>\n");
+    assert_eq!(run(r"^\uFEFFid", "key"), "key\n");
+    assert_eq!(run(r"[^\x00-\x7F]", ""), "id\n");
+}
+
+#[test]
+fn a_search_that_comes_out_empty_wrecks_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c", "v=${VERSION}");
+    for flags in ["--strategy literal", "-i --strategy literal --mode entire", "-i"] {
+        let run = sandbox.sh(&format!("replacetext {flags} -s '${{VERSION}}' -r 1.2 c"));
+        run.ends(1, "comes out empty").says("write $${");
+    }
+    assert_eq!(sandbox.sh("replacetext --strategy literal -s '$${VERSION}' -r 1 c").ok(), "v=1");
+    assert_eq!(sandbox.sh(r"replacetext -s '\$\{VERSION}' -r 1 c").ok(), "v=1");
+}
+
+#[test]
+fn habits_from_sed_are_pointed_out() {
+    replace(&["s/a/b/"], "a").ends(2, "-s OLD -r NEW");
+    replace(&["-s", r"\${x}", "-r", ""], "a").ends(2, r"write \$\{");
+    replace(&["-s", "[[:space:]]", "-r", ""], "a").ends(0, r"\p{Alpha}");
+    replace(&["-s", "(?<n>a)", "-r", "${n}"], "a").ends(0, "the group n is $1");
+}
+
+#[test]
+fn after_the_search_for_everything_a_backslash_is_plain_text() {
+    assert_eq!(replace(&["-s", ".*", "-r", r"C:\temp\1 $0"], "a\n").ok(), "C:\\temp\\1 a\n");
+}
+
+#[test]
+fn a_small_buffer_bounds_the_content_and_not_the_new_text() {
+    let args = ["--mode", "entire", "--max-buffer", "8 B", "--prepend", "a long header "];
+    assert_eq!(replace(&args, "ab").ok(), "a long header ab");
+}

@@ -137,3 +137,10 @@ fn plain_output_flows_while_the_input_is_open() {
     live.expect("2\n");
     live.finish().ok();
 }
+
+#[test]
+fn a_path_without_its_flag_is_pointed_out() {
+    for path in ["$.rows", ".rows[]"] {
+        Sandbox::new().cmd("splitjson").arg(path).run().ends(2, "a JsonPath goes after -p");
+    }
+}
