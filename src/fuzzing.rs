@@ -143,7 +143,7 @@ pub fn json(input: &[u8]) {
         assert_eq!(compact(input).is_ok(), serde_json::from_slice::<&RawValue>(input).is_ok());
     }
     if let Ok(document) = Document::parse(input) {
-        serde_json::from_str::<&RawValue>(&document.root().json()).unwrap();
+        serde_json::from_str::<&RawValue>(document.root().json()).unwrap();
     }
     let records = |capacity| {
         let mut records =

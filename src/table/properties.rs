@@ -74,7 +74,11 @@ fn convert(csv: &[u8], options: &Options, longest: usize) -> Result<(String, Vec
             Next::End => return Ok((json, bad_rows)),
         }
         json += str::from_utf8(&result.json).unwrap();
-        bad_rows.append(&mut result.bad_rows);
+        let keep = |row| {
+            bad_rows.push(row);
+            Ok::<_, super::Error>(())
+        };
+        converter.each_bad_row(&block, &result, keep).unwrap();
     }
 }
 

@@ -33,7 +33,8 @@ pub struct Converted {
     /// The objects, each followed by a line end or, for an array, preceded by a comma.
     pub json: Vec<u8>,
     pub records: u64,
-    pub bad_rows: Vec<BadRow>,
+    /// Only their lines: with reasons, a block of bad rows would take a hundred times its size.
+    bad_lines: Vec<u64>,
     pub first_short_line: Option<u64>,
 }
 
@@ -91,11 +92,9 @@ impl<'a> Converter<'a> {
                 return;
             }
             let start = result.json.len();
-            if let Err(reason) =
-                self.layout.check(row).and_then(|()| self.write_object(row, &mut result.json))
-            {
+            if self.write_row(row, &mut result.json).is_err() {
                 result.json.truncate(start);
-                result.bad_rows.push(BadRow::new(row, reason));
+                result.bad_lines.push(row.line());
                 return;
             }
             result.records += 1;
@@ -103,6 +102,30 @@ impl<'a> Converter<'a> {
                 result.first_short_line.get_or_insert_with(|| row.line());
             }
         })
+    }
+
+    /// Visits the rows of `block` that failed when it was converted to `result`.
+    pub fn each_bad_row<E: From<Error>>(
+        &self,
+        block: &Block,
+        result: &Converted,
+        mut visit: impl FnMut(BadRow) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if result.bad_lines.is_empty() {
+            return Ok(());
+        }
+        let mut lines = result.bad_lines.iter().peekable();
+        self.layout.try_each_row(block, |row| {
+            match lines.next_if_eq(&&row.line()).map(|_| self.write_row(row, &mut Vec::new())) {
+                Some(Err(reason)) => visit(BadRow::new(row, reason)),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    #[inline]
+    fn write_row(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), String> {
+        self.layout.check(row).and_then(|()| self.write_object(row, out))
     }
 
     fn write_object(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), String> {

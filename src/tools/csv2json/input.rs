@@ -71,7 +71,7 @@ impl From<table::Error> for stage::Error {
 pub fn map_blocks<T: Default + Send>(
     mut reader: Reader<impl table::Input>,
     work: impl Fn(&Block, &mut T) -> Result<(), table::Error> + Sync,
-    mut deliver: impl FnMut(&T) -> stage::Result<()>,
+    mut deliver: impl FnMut(&Block, &T) -> stage::Result<()>,
 ) -> stage::Result<()> {
     let work = |(block, mut result): (Block, T)| {
         let verdict = work(&block, &mut result);
@@ -79,7 +79,7 @@ pub fn map_blocks<T: Default + Send>(
     };
     // The rows before a fault are delivered too, so that it makes no difference where blocks end.
     let mut finish = |(job, verdict): ((Block, T), Result<(), table::Error>)| {
-        deliver(&job.1)?;
+        deliver(&job.0, &job.1)?;
         verdict?;
         Ok::<_, stage::Error>(job)
     };

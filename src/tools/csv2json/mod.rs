@@ -161,7 +161,7 @@ impl Csv2json {
         let mark = self.decimal_mark(&layout);
         let mut evidence = Evidence::default();
         let gather = |block: &_, found: &mut Evidence| found.gather(&layout, block, mark);
-        map_blocks(reader, gather, |found| {
+        map_blocks(reader, gather, |_, found| {
             evidence.merge(found);
             Ok(())
         })?;
@@ -219,9 +219,9 @@ impl Tool for Csv2json {
         }
         let mut tally = Tally::default();
         let convert = |block: &_, converted: &mut Converted| converter.convert(block, converted);
-        map_blocks(reader, convert, |converted| {
+        map_blocks(reader, convert, |block, converted| {
             self.deliver(converted, &mut tally, item, out)?;
-            converted.bad_rows.iter().try_for_each(|row| fail_row(row, &layout, item, out))
+            converter.each_bad_row(block, converted, |row| fail_row(&row, &layout, item, out))
         })?;
         if !self.style.is_ndjson {
             out.write(if tally.records == 0 { b"[]\n" } else { b"]\n" })?;

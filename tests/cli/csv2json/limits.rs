@@ -38,3 +38,10 @@ fn short_rows_under_long_names_do_not_fill_memory() {
         assert!(size.trim().parse::<u64>().unwrap() > 200_000_000);
     }
 }
+
+#[test]
+fn a_flood_of_bad_rows_does_not_fill_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", format!("n\n{}", "x\n".repeat(700_000)));
+    sandbox.capped(64, "csv2json --type n=int a.csv").ends(1, "699980 more messages");
+}
