@@ -11,7 +11,6 @@ from pathlib import Path
 
 from measure import megabytes, seconds, shell
 
-ROUNDS = 7
 # A peer that is this many times slower than the best one is timed only once.
 OUTCLASSED = 2
 PORT = 19400
@@ -32,6 +31,7 @@ class Job:
     peers: dict[str, str]
     essence: Callable[[bytes], bytes] = bytes
     prepare: str = "true"
+    rounds: int = 7
 
 
 def duckdb(source: str) -> str:
@@ -118,6 +118,8 @@ JOBS = {
         f"rm -rf in done && cp -a parts in && sync && {CURL} -XDELETE '{URL}/people*' &&"
         f" {CURL} -XPUT {URL}/people {JSON_BODY}"
         """ -d '{"settings": {"max_result_window": 100000}}'""",
+        # The server shares the machine, and its times scatter widely.
+        rounds=21,
     ),
 }
 
@@ -151,7 +153,7 @@ def compare(name: str, job: Job) -> None:
 
     times = {who: [seconds(prepared(command))] for who, command in commands.items()}
     cutoff = OUTCLASSED * min(times[peer][0] for peer in job.peers)
-    for _ in range(ROUNDS - 1):
+    for _ in range(job.rounds - 1):
         for who, command in commands.items():
             if who == "ours" or times[who][0] < cutoff:
                 times[who].append(seconds(prepared(command)))

@@ -29,7 +29,7 @@ COMMANDS = {
     "json": ["splitjson $f", "splitjson -F $f", "cat $f | splitjson", "cat $f | splitjson -F"],
     "log": [
         "replacetext -s wolf -r WOLF $f",
-        r"replacetext -s '\|.+#(.+)#.+\|' -r '$1' $f",
+        "replacetext -s '#(.+)#' -r '$1' $f",
         """replacetext -s 'password: (.*)' -r '${"$1":hash("SHA-256")}' $f""",
         "splittext -F $f",
     ],

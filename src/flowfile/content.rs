@@ -57,6 +57,14 @@ impl Content {
         }
     }
 
+    /// Becomes a copy of `other` without giving up the buffer.
+    pub(crate) fn copy_from(&mut self, other: &Content) {
+        match (&mut self.0, &other.0) {
+            (Store::Memory(ours), Store::Memory(theirs)) => ours.clone_from(theirs),
+            _ => *self = other.clone(),
+        }
+    }
+
     pub(crate) fn copy_to(&self, out: &mut impl Write) -> io::Result<()> {
         match &self.0 {
             Store::Memory(bytes) => out.write_all(bytes),

@@ -75,6 +75,15 @@ impl Item {
         Item { flowfile, plain: Some(Rc::new(plain)) }
     }
 
+    /// Becomes a clone of `other` without giving up the buffers.
+    pub fn copy_from(&mut self, other: &Item) {
+        let FlowFile { attributes, content, received, position } = &mut self.flowfile;
+        attributes.copy_from(other.attributes());
+        content.copy_from(&other.flowfile.content);
+        (*received, *position) = (other.flowfile.received, other.flowfile.position);
+        self.plain.clone_from(&other.plain);
+    }
+
     pub fn attributes(&self) -> &Attributes {
         &self.flowfile.attributes
     }

@@ -16,6 +16,7 @@ use crate::stage::{self, Error, Item, Output};
 
 /// What a ticket or an open FlowFile takes in memory beyond its text, roughly.
 const OVERHEAD: usize = 128;
+const SMALL_ITEM: usize = 2 << 10;
 const MOST_REMEMBERED_INDICES: usize = 10_000;
 
 pub struct Limits {
@@ -38,6 +39,8 @@ pub struct Dispatcher {
     in_flight: VecDeque<Flight>,
     /// The FlowFiles that have not concluded. The next ticket belongs to the first.
     open: VecDeque<Item>,
+    /// Small concluded items, whose buffers serve again.
+    spare: Vec<Item>,
     account: Account,
 }
 
@@ -74,6 +77,7 @@ impl Dispatcher {
             weight: 0,
             in_flight: VecDeque::new(),
             open: VecDeque::new(),
+            spare: Vec::new(),
             account: Account::default(),
         }
     }
@@ -141,7 +145,9 @@ impl Dispatcher {
                 Ticket::Withhold(reason) => out.withhold(reason),
                 Ticket::End(reading) => {
                     out.conclude(item, self.account.close(reading)).map_err(Error::Fatal)?;
-                    self.open.pop_front();
+                    let is_small =
+                        |item: &Item| item.arrived_framed() && item.footprint() < SMALL_ITEM;
+                    self.spare.extend(self.open.pop_front().filter(is_small));
                 }
             }
         }
@@ -182,7 +188,9 @@ impl Destination for Dispatcher {
     }
 
     fn begin(&mut self, item: &Item, out: &mut Output) -> stage::Result<()> {
-        self.open.push_back(item.clone());
+        let mut copy = self.spare.pop().unwrap_or_default();
+        copy.copy_from(item);
+        self.open.push_back(copy);
         self.hold(item.footprint(), out)
     }
 
