@@ -113,7 +113,7 @@ fn reserved_attributes_of_saved_streams_are_understood() {
         ("flowfile.receipt.failed", "2"),
     ];
     sandbox.write("saved.ff", [frame(&data, "x"), frame(&receipt, ""), frame(&end, "")].concat());
-    let run = sandbox.sh("putfile out saved.ff | flowcat --log | ackfile out --delete");
+    let run = sandbox.sh("putfile out saved.ff | flowcat --log | ackfile . --delete");
     run.ends(1, "1 delivered, 2 kept").says("/in/a stays: a reason").says("had 2 failures");
     assert_eq!(sandbox.sh(r#"cat "out/$(printf 'caf\351')""#).ok(), "x");
 }
