@@ -1,7 +1,7 @@
 //! JSON that keeps its numbers and key order as written, and JsonPath over it.
 //!
 //! Nothing here rebuilds JSON from parsed values. Text is validated where it lies, and then passed
-//! on, indexed as a [`Document`].
+//! on or indexed as a [`Document`].
 
 mod cursor;
 mod document;

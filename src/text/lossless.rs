@@ -69,11 +69,6 @@ impl Charset {
 }
 
 impl Restorer {
-    /// Whether all the bytes were valid.
-    pub fn is_clean(self) -> bool {
-        !self.has_stand_ins
-    }
-
     /// Whether `c` stands for a byte that was not valid.
     pub fn is_stand_in(self, c: char) -> bool {
         self.has_stand_ins && stands_for(c).is_some()
@@ -81,7 +76,7 @@ impl Restorer {
 
     /// Whether text is its own encoding.
     pub fn changes_nothing(self) -> bool {
-        self.charset == Charset::UTF_8 && self.is_clean()
+        self.charset == Charset::UTF_8 && !self.has_stand_ins
     }
 
     pub fn encode(self, mut text: &str, bytes: &mut Vec<u8>) -> Result<(), Unencodable> {

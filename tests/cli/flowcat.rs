@@ -1,17 +1,15 @@
 //! The stream itself, and the uuids in it.
 
-use base64::Engine;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, cases, frame, project_file};
+use crate::support::{Sandbox, case_bytes, cases, frame, project_file};
 
 #[test]
 fn the_writer_and_the_reader_agree_with_nifis_bytes() {
     let path = project_file("tests/conformance/packaged-by-nifi.ff");
     let (mut written, mut described, mut contents) = (Vec::new(), Vec::new(), Vec::new());
     for case in cases("packaged-by-nifi") {
-        let content = case["content_base64"].as_str().unwrap();
-        let content = base64::prelude::BASE64_STANDARD.decode(content).unwrap();
+        let content = case_bytes(&case, "content");
         let pairs = case["attrs"].as_object().unwrap().iter();
         let pairs: Vec<_> = pairs.map(|(name, it)| (&**name, it.as_str().unwrap())).collect();
         written.extend(frame(&pairs, &content));

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
 use serde_json::Value;
 
-use crate::support::{Frame, Sandbox, cases, frame};
+use crate::support::{Frame, Sandbox, case_bytes, cases, frame};
 
 pub type Properties<'a> = BTreeMap<&'a str, &'a str>;
 
@@ -34,7 +33,7 @@ impl Processor {
     fn check(&self, case: &Value) -> Result<(), String> {
         let mut attributes = BTreeMap::from([("filename", "input"), ("path", "./")]);
         attributes.extend(strings(&case["attrs"]));
-        let input = bytes(case, "input");
+        let input = case_bytes(case, "input");
         let sandbox = Sandbox::new();
         let run = sandbox
             .cmd(self.command)
@@ -80,7 +79,7 @@ impl Processor {
             let flowfiles = routes[name].as_array().into_iter().flatten();
             let owned = |(name, value): (&str, &str)| (name.to_owned(), value.to_owned());
             let attributes = |it: &Value| strings(&it["attrs"]).into_iter().map(owned).collect();
-            flowfiles.map(|it| (bytes(it, "content"), attributes(it))).collect()
+            flowfiles.map(|it| (case_bytes(it, "content"), attributes(it))).collect()
         };
         (
             routes.get("failure").is_some().into(),
@@ -108,11 +107,4 @@ fn changes(mut frame: Frame, given: &BTreeMap<&str, &str>) -> Seen {
 fn strings(object: &Value) -> BTreeMap<&str, &str> {
     let members = object.as_object().into_iter().flatten();
     members.map(|(name, value)| (name.as_str(), value.as_str().unwrap())).collect()
-}
-
-fn bytes(object: &Value, name: &str) -> Vec<u8> {
-    match object[format!("{name}_base64")].as_str() {
-        Some(encoded) => base64::prelude::BASE64_STANDARD.decode(encoded).unwrap(),
-        None => object[name].as_str().unwrap().into(),
-    }
 }

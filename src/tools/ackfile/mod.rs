@@ -39,6 +39,7 @@ products_part_1.csv
 };
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("how").required(true))]
 #[command(override_usage = "ackfile [OPTIONS] DIR <--delete|--move-to DIR>")]
 struct Args {
     /// The folder that getfile reads
@@ -78,7 +79,6 @@ struct Ackfile {
 
 impl Ackfile {
     fn new(args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
-        ensure!(args.delete || args.move_to.is_some(), "give --move-to DIR or --delete");
         let dir = fs::canonicalize(&args.dir).with_context(|| args.dir.display().to_string())?;
         ensure!(dir.is_dir(), "{} is not a folder", args.dir.display());
         if let Some(done) = &args.move_to {

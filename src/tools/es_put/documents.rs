@@ -110,9 +110,7 @@ impl Documents {
         let (destination, out) = &mut *shared.borrow_mut();
         match self.identify(found, uuid, siblings) {
             Ok(identified) => {
-                if let (Ids::Expression(_), Op::Index, Some(id)) =
-                    (&self.ids, self.op, &identified.id)
-                {
+                if let Some(id) = self.id_that_may_overwrite(&identified) {
                     self.overwrites.borrow_mut().note(found.item, id, *destination, out);
                 }
                 destination.send(found, action, &identified, out)
@@ -134,16 +132,22 @@ impl Documents {
             return Err(Rejection::suspect(reason));
         }
         let identified = self.ids.identify(found.item, uuid, found.document, self.limit)?;
-        if let (Ids::Expression(_), Op::Index, Some(id)) = (&self.ids, self.op, &identified.id) {
-            if siblings.last_id == *id {
+        if let Some(id) = self.id_that_may_overwrite(&identified) {
+            if siblings.last_id == id {
                 return Err(Rejection::new(format!(
                     "--id gives it the id of the document before, '{id}', which it would replace; \
                      use --id-field, or put ${{uuid}} in the id"
                 )));
             }
-            id.as_ref().clone_into(&mut siblings.last_id);
+            id.clone_into(&mut siblings.last_id);
         }
         Ok(identified)
+    }
+
+    /// An id from `--id` is not the document's own, so indexing under it may replace a sibling.
+    fn id_that_may_overwrite<'a>(&self, identified: &'a Identified) -> Option<&'a str> {
+        let is_at_risk = matches!((&self.ids, self.op), (Ids::Expression(_), Op::Index));
+        identified.id.as_deref().filter(|_| is_at_risk)
     }
 }
 

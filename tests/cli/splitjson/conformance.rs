@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use crate::support::{Frame, Sandbox, cases, frame};
+use crate::support::{Frame, Sandbox, case_bytes, cases, frame};
 
 /// The splits of the quirks that record no wanted result. Each loses nothing.
 const OUR_SPLITS: [(&str, &[&str]); 3] = [
@@ -22,10 +21,7 @@ fn attributes_of<'a>(case: &'a Value, more: &'a Value) -> BTreeMap<&'a str, &'a 
 
 /// The FlowFile that a case starts from.
 pub fn input_of(case: &Value) -> Vec<u8> {
-    let content = match case["input"].as_str() {
-        Some(text) => text.into(),
-        None => BASE64_STANDARD.decode(case["input_base64"].as_str().unwrap()).unwrap(),
-    };
+    let content = case_bytes(case, "input");
     frame(&Vec::from_iter(attributes_of(case, &Value::Null)), content)
 }
 

@@ -112,7 +112,7 @@ fn broken_input_is_kept_whole_and_stops_no_other() {
 #[test]
 fn a_mistyped_path_settles_no_source() {
     let sandbox = Sandbox::new();
-    sandbox.write("in/a.json", r#"{"rows":[1],"n":1}"#).sh("touch -t 202001010000 in/a.json").ok();
+    sandbox.write_old("in/a.json", r#"{"rows":[1],"n":1}"#);
     let flow = |path: &str| {
         sandbox.sh(&format!(
             "getfile in --receipts | splitjson -p {path} --failure errors | putfile out |

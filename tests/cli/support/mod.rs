@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tempfile::TempDir;
 
 pub use live::{Live, wait_until};
@@ -31,6 +32,14 @@ pub fn cases(name: &str) -> Vec<serde_json::Value> {
     let text =
         fs::read_to_string(project_file(&format!("tests/conformance/{name}.jsonl"))).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The member `name` of a case, which may be given in Base64.
+pub fn case_bytes(object: &serde_json::Value, name: &str) -> Vec<u8> {
+    match object[format!("{name}_base64")].as_str() {
+        Some(encoded) => BASE64_STANDARD.decode(encoded).unwrap(),
+        None => object[name].as_str().unwrap().into(),
+    }
 }
 
 /// Holds a generated file of the repository against `fresh`; `UPDATE_GENERATED=1` rewrites it.
