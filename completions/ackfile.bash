@@ -23,13 +23,29 @@ _ackfile() {
 
     case "${cmd}" in
         ackfile)
-            opts="-F -P -a -v -h -V --delete --move-to --allow-empty --framed --plain --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-F -P -a -v -h -V --delete --move-to --state --allow-empty --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --move-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --terminate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

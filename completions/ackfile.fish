@@ -1,4 +1,8 @@
 complete -c ackfile -l move-to -d 'Move settled files here, keeping subfolders; a taken name gets a number' -r -F
+complete -c ackfile -l state -d 'Leave settled files in place, and note them here for getfile --state' -r -F
+complete -c ackfile -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c ackfile -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c ackfile -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c ackfile -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c ackfile -l failure -d 'Keep what fails in this folder' -r
 complete -c ackfile -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

@@ -23,7 +23,7 @@ _csv2json() {
 
     case "${cmd}" in
         csv2json)
-            opts="-d -F -P -a -v -h -V --ndjson --delimiter --quote --charset --skip-rows --ragged --header --no-header --empty --type --infer --decimal-comma --decimal-point --framed --plain --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-d -F -P -a -v -h -V --ndjson --delimiter --quote --charset --skip-rows --ragged --header --no-header --empty --type --infer --decimal-comma --decimal-point --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -58,6 +58,18 @@ _csv2json() {
                     return 0
                     ;;
                 --type)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --terminate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

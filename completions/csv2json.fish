@@ -7,6 +7,9 @@ complete -c csv2json -l empty -d 'What an empty cell becomes' -r -f -a "null\t''
 string\t''
 omit\t''"
 complete -c csv2json -l type -d 'Convert to int, float, bool, json or date:PATTERN' -r
+complete -c csv2json -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c csv2json -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c csv2json -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c csv2json -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c csv2json -l failure -d 'Keep what fails in this folder' -r
 complete -c csv2json -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

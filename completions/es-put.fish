@@ -20,6 +20,9 @@ complete -c es-put -l refresh -d 'Have documents searchable before they count as
 wait_for\t'Wait for the server\'s next refresh'
 false\t'Leave it to the server'"
 complete -c es-put -l ca-cert -d 'Trust the authorities in this PEM file, in place of the system\'s' -r -F
+complete -c es-put -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c es-put -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c es-put -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c es-put -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c es-put -l failure -d 'Keep what fails in this folder' -r
 complete -c es-put -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

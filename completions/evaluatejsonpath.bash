@@ -23,7 +23,7 @@ _evaluatejsonpath() {
 
     case "${cmd}" in
         evaluatejsonpath)
-            opts="-F -P -a -v -h -V --content --return-type --not-found --null --unmatched --framed --plain --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-F -P -a -v -h -V --content --return-type --not-found --null --unmatched --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -46,6 +46,18 @@ _evaluatejsonpath() {
                     return 0
                     ;;
                 --unmatched)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --terminate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -8,6 +8,9 @@ skip\t'Leave the attribute as it is'"
 complete -c evaluatejsonpath -l null -d 'What a result that is null becomes [default: empty]' -r -f -a "empty\t''
 null\t''"
 complete -c evaluatejsonpath -l unmatched -d 'Keep FlowFiles in which --content finds nothing in this folder, rather than fail them' -r -F
+complete -c evaluatejsonpath -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c evaluatejsonpath -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c evaluatejsonpath -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c evaluatejsonpath -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c evaluatejsonpath -l failure -d 'Keep what fails in this folder' -r
 complete -c evaluatejsonpath -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

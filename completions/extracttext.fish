@@ -1,6 +1,9 @@
 complete -c extracttext -l max-group-length -d 'Cut values to N characters [default: 1024, with a warning]' -r
 complete -c extracttext -l charset -d 'The encoding [default: UTF-8, or by byte order mark]' -r
 complete -c extracttext -l unmatched -d 'Keep unmatched FlowFiles in this folder, rather than pass them on' -r -F
+complete -c extracttext -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c extracttext -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c extracttext -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c extracttext -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c extracttext -l failure -d 'Keep what fails in this folder' -r
 complete -c extracttext -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

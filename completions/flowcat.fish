@@ -1,3 +1,6 @@
+complete -c flowcat -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c flowcat -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c flowcat -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c flowcat -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c flowcat -l failure -d 'Keep what fails in this folder' -r
 complete -c flowcat -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

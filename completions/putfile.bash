@@ -23,7 +23,7 @@ _putfile() {
 
     case "${cmd}" in
         putfile)
-            opts="-F -P -a -v -h -V --name --conflict --no-create-dirs --tee --framed --plain --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-F -P -a -v -h -V --name --conflict --no-create-dirs --tee --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -34,7 +34,19 @@ _putfile() {
                     return 0
                     ;;
                 --conflict)
-                    COMPREPLY=($(compgen -W "fail replace ignore rename" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "fail replace overwrite ignore rename" -- "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --terminate)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --attr)

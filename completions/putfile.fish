@@ -1,8 +1,12 @@
 complete -c putfile -l name -d 'The file\'s name' -r
 complete -c putfile -l conflict -d 'What to do when the name is taken by other content' -r -f -a "fail\t'Fail the FlowFile'
-replace\t'Replace the file, keeping its mode, unless it is the split before this one'
+replace\t'Replace the file, keeping its mode, unless this run has stored other records there'
+overwrite\t'Replace the file whatever it holds, so that the last record of a name wins'
 ignore\t'Keep the file and drop the FlowFile; ackfile then leaves its source in place'
 rename\t'Put a tag before the extension, the same one on a replay'"
+complete -c putfile -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c putfile -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c putfile -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c putfile -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c putfile -l failure -d 'Keep what fails in this folder' -r
 complete -c putfile -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

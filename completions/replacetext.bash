@@ -23,7 +23,7 @@ _replacetext() {
 
     case "${cmd}" in
         replacetext)
-            opts="-s -r -i -F -P -a -v -h -V --search --replacement --prepend --append --strategy --mode --lines --match-eol --charset --in-place --framed --plain --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-s -r -i -F -P -a -v -h -V --search --replacement --prepend --append --strategy --mode --lines --match-eol --charset --in-place --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -66,6 +66,18 @@ _replacetext() {
                     return 0
                     ;;
                 --charset)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --terminate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -17,6 +17,9 @@ last\t''
 except-first\t''
 except-last\t''"
 complete -c replacetext -l charset -d 'The encoding [default: UTF-8, or by byte order mark]' -r
+complete -c replacetext -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c replacetext -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c replacetext -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c replacetext -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c replacetext -l failure -d 'Keep what fails in this folder' -r
 complete -c replacetext -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

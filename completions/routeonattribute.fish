@@ -1,5 +1,9 @@
+complete -c routeonattribute -l when -d 'Send a copy to the queue NAME if EXPR is true; may be repeated' -r
 complete -c routeonattribute -l route -d 'Keep a copy in DIR if this expression is true; may be repeated' -r
 complete -c routeonattribute -l unmatched -d 'Keep what matches nothing in this folder' -r -F
+complete -c routeonattribute -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c routeonattribute -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c routeonattribute -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c routeonattribute -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c routeonattribute -l failure -d 'Keep what fails in this folder' -r
 complete -c routeonattribute -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

@@ -23,7 +23,7 @@ _splitjson() {
 
     case "${cmd}" in
         splitjson)
-            opts="-p -F -P -a -v -h -V --path --null --framed --plain --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-p -F -P -a -v -h -V --path --null --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -39,6 +39,18 @@ _splitjson() {
                     ;;
                 --null)
                     COMPREPLY=($(compgen -W "empty null" -- "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --terminate)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --attr)

@@ -1,6 +1,9 @@
 complete -c splitjson -s p -l path -d 'The JsonPath of the array, or of the splits themselves [default: $.*]' -r
 complete -c splitjson -l null -d 'What a split that is null becomes [default: empty in a frame, null in NDJSON]' -r -f -a "empty\t''
 null\t''"
+complete -c splitjson -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c splitjson -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c splitjson -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c splitjson -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c splitjson -l failure -d 'Keep what fails in this folder' -r
 complete -c splitjson -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

@@ -2,6 +2,9 @@ complete -c splittext -s l -l line-count -d 'Lines in a piece; 0 for any number 
 complete -c splittext -l max-size -d 'The most bytes in a piece, header included; a longer line goes alone' -r
 complete -c splittext -l header-lines -d 'Repeat the first N lines at the top of each piece' -r
 complete -c splittext -l header-marker -d 'Repeat the leading lines that start with TEXT, unless --header-lines is given' -r
+complete -c splittext -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c splittext -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c splittext -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c splittext -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c splittext -l failure -d 'Keep what fails in this folder' -r
 complete -c splittext -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

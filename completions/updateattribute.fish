@@ -1,4 +1,7 @@
 complete -c updateattribute -l delete -d 'Delete the incoming attributes whose whole name matches; may be repeated' -r
+complete -c updateattribute -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c updateattribute -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c updateattribute -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c updateattribute -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c updateattribute -l failure -d 'Keep what fails in this folder' -r
 complete -c updateattribute -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

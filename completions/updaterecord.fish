@@ -4,6 +4,9 @@ complete -c updaterecord -s d -l delimiter -d 'A character, or tab [default: one
 complete -c updaterecord -l quote -d 'The quote character, or none' -r
 complete -c updaterecord -l charset -d 'The encoding, if no mark tells it' -r
 complete -c updaterecord -l skip-rows -d 'Pass over N lines above the header, blank ones too' -r
+complete -c updaterecord -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
+complete -c updaterecord -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
+complete -c updaterecord -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
 complete -c updaterecord -s a -l attr -d 'Set an attribute on each incoming FlowFile' -r
 complete -c updaterecord -l failure -d 'Keep what fails in this folder' -r
 complete -c updaterecord -l max-buffer -d 'The most that one line, text, record, element or result may take in memory' -r

@@ -11,6 +11,7 @@ mod flowfile;
 pub mod fuzzing;
 mod java;
 mod json;
+mod os;
 mod stage;
 mod table;
 mod text;

@@ -5,7 +5,7 @@ use crate::json::write_string;
 
 const LONGEST_ID: usize = 512;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Hash, clap::ValueEnum)]
 pub enum Op {
     Index,
     Create,
@@ -33,6 +33,7 @@ impl Target {
 }
 
 /// An action line, encoded once for all the documents that share a target.
+#[derive(Hash)]
 pub struct Action {
     op: Op,
     /// All that comes before the id.

@@ -62,6 +62,15 @@ impl Attributes {
         self.iter().filter(|(name, _)| !name.starts_with(RESERVED_PREFIX))
     }
 
+    #[inline]
+    pub(crate) fn raw_names(&self) -> impl Iterator<Item = &[u8]> {
+        self.pairs.iter().map(|pair| &self.encoded[pair.name.clone()])
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.pairs.is_empty()
+    }
+
     pub(crate) fn contains(&self, name: &str) -> bool {
         self.find(name).is_some()
     }
@@ -171,7 +180,8 @@ impl Attributes {
         })
     }
 
-    fn all_pairs(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+    /// A repeated name comes as often as it is there.
+    pub(crate) fn all_pairs(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
         self.pairs.iter().map(|pair| (self.text(&pair.name), self.text(&pair.value)))
     }
 

@@ -1,5 +1,6 @@
 //! FlowFile Stream v3: frames back to back, each the magic, the attributes and the content.
 
+use std::fmt;
 use std::io::{self, BufRead, ErrorKind, Write};
 use std::ops::Range;
 
@@ -90,13 +91,37 @@ impl<R: BufRead> Reader<R> {
 
     fn locate(&self, error: io::Error) -> io::Error {
         let frame = self.frames + 1;
-        let cause = match error.kind() {
-            ErrorKind::UnexpectedEof => format!("it is cut short inside frame {frame}"),
-            ErrorKind::InvalidData => format!("frame {frame}: {error}"),
+        let damage = match error.kind() {
+            ErrorKind::UnexpectedEof => Damage::CutShort(frame),
+            ErrorKind::InvalidData => Damage::Invalid(frame, error),
             _ => return error,
         };
-        io::Error::new(ErrorKind::InvalidData, format!("damaged stream: {cause}"))
+        io::Error::new(ErrorKind::InvalidData, damage)
     }
+}
+
+#[derive(Debug)]
+enum Damage {
+    CutShort(u64),
+    Invalid(u64, io::Error),
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Damage::CutShort(frame) => {
+                write!(f, "damaged stream: it is cut short inside frame {frame}")
+            }
+            Damage::Invalid(frame, cause) => write!(f, "damaged stream: frame {frame}: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for Damage {}
+
+/// Whether a [`Reader`] failed only because its stream ends inside a frame.
+pub fn is_cut_short(error: &io::Error) -> bool {
+    matches!(error.get_ref().and_then(|cause| cause.downcast_ref()), Some(Damage::CutShort(_)))
 }
 
 /// Writes FlowFiles as a stream. It adds no buffering of its own.

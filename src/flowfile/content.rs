@@ -19,6 +19,8 @@ pub struct Content(Store);
 enum Store {
     Memory(Vec<u8>),
     File(Region),
+    /// Stretches of files and small pieces in memory, one after the other.
+    Joined(Vec<Content>),
 }
 
 impl Content {
@@ -27,11 +29,36 @@ impl Content {
         Content(Store::File(Region { file, start, len }))
     }
 
+    pub(crate) fn joined(mut parts: Vec<Content>) -> Self {
+        parts.retain(|part| !part.is_empty());
+        if parts.len() == 1 { parts.remove(0) } else { Content(Store::Joined(parts)) }
+    }
+
+    /// `len` bytes from `start`, which must be there.
+    pub(crate) fn slice(&self, mut start: u64, mut len: u64) -> Self {
+        match &self.0 {
+            Store::Memory(bytes) => bytes[start as usize..][..len as usize].to_vec().into(),
+            Store::File(region) => {
+                Self::in_file(Arc::clone(&region.file), region.start + start, len)
+            }
+            Store::Joined(parts) => {
+                let parts = parts.iter().map(|part| {
+                    let skipped = start.min(part.len());
+                    let taken = len.min(part.len() - skipped);
+                    (start, len) = (start - skipped, len - taken);
+                    part.slice(skipped, taken)
+                });
+                Self::joined(parts.collect())
+            }
+        }
+    }
+
     /// The size in bytes.
     pub fn len(&self) -> u64 {
         match &self.0 {
             Store::Memory(bytes) => bytes.len() as u64,
             Store::File(region) => region.len,
+            Store::Joined(parts) => parts.iter().map(Content::len).sum(),
         }
     }
 
@@ -44,34 +71,39 @@ impl Content {
     pub fn reader(&self) -> impl BufRead + Send + '_ {
         let reader: Box<dyn BufRead + Send> = match &self.0 {
             Store::Memory(bytes) => Box::new(bytes.as_slice()),
-            Store::File(region) => Box::new(BufReader::with_capacity(BLOCK, region.clone())),
+            _ => self.clone().into_reader(),
         };
         reader
+    }
+
+    pub(crate) fn into_reader(self) -> Box<dyn BufRead + Send> {
+        let block = self.len().min(BLOCK as u64) as usize;
+        match self.0 {
+            Store::Memory(bytes) => Box::new(io::Cursor::new(bytes)),
+            Store::File(region) => Box::new(BufReader::with_capacity(block, region)),
+            Store::Joined(parts) => {
+                Box::new(JoinedReader { part: Box::new(io::empty()), rest: parts.into_iter() })
+            }
+        }
     }
 
     /// The bytes, if they are in memory.
     pub(crate) fn in_memory(&self) -> Option<&[u8]> {
         match &self.0 {
             Store::Memory(bytes) => Some(bytes),
-            Store::File(_) => None,
+            Store::File(_) | Store::Joined(_) => None,
         }
     }
 
-    /// Becomes a copy of `other` without giving up the buffer.
-    pub(crate) fn copy_from(&mut self, other: &Content) {
-        match (&mut self.0, &other.0) {
-            (Store::Memory(ours), Store::Memory(theirs)) => ours.clone_from(theirs),
-            _ => *self = other.clone(),
-        }
-    }
-
+    #[inline]
     pub(crate) fn copy_to(&self, out: &mut impl Write) -> io::Result<()> {
         match &self.0 {
             Store::Memory(bytes) => out.write_all(bytes),
             Store::File(region) => {
-                let mut blocks = BufReader::with_capacity(BLOCK, region.clone());
-                io::copy(&mut blocks, out).map(drop)
+                let block = region.len.min(BLOCK as u64) as usize;
+                io::copy(&mut BufReader::with_capacity(block, region.clone()), out).map(drop)
             }
+            Store::Joined(parts) => parts.iter().try_for_each(|part| part.copy_to(out)),
         }
     }
 }
@@ -85,6 +117,33 @@ impl Default for Content {
 impl From<Vec<u8>> for Content {
     fn from(bytes: Vec<u8>) -> Self {
         Content(Store::Memory(bytes))
+    }
+}
+
+struct JoinedReader {
+    part: Box<dyn BufRead + Send>,
+    rest: std::vec::IntoIter<Content>,
+}
+
+impl BufRead for JoinedReader {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        while self.part.fill_buf()?.is_empty()
+            && let Some(next) = self.rest.next()
+        {
+            self.part = next.into_reader();
+        }
+        self.part.fill_buf()
+    }
+
+    fn consume(&mut self, length: usize) {
+        self.part.consume(length);
+    }
+}
+
+impl Read for JoinedReader {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.fill_buf()?;
+        self.part.read(into)
     }
 }
 
@@ -143,6 +202,10 @@ impl Spool {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.memory.is_empty() && self.file.is_none()
+    }
+
     /// Forgets the content so far.
     pub fn clear(&mut self) {
         self.memory.clear();
@@ -179,7 +242,7 @@ impl Write for Spool {
     }
 }
 
-fn name_the_spool(error: io::Error) -> io::Error {
+pub(super) fn name_the_spool(error: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
     io::Error::other(format!(
         "cannot spool content in {}: {error}; TMPDIR sets another folder",

@@ -49,6 +49,30 @@ impl Family {
     }
 }
 
+/// The uuid of a copy that goes to `queue`, after so many `earlier` copies have gone there.
+pub fn of_copy(uuid: &str, queue: &str, earlier: u64) -> Uuid {
+    Family::new(uuid, &format!("copy {queue}")).child(earlier)
+}
+
+/// Gathers the uuid of a merged FlowFile from those of its members.
+pub struct Members(blake3::Hash);
+
+impl Default for Members {
+    fn default() -> Self {
+        Members(hash_fields(&[b"merge"]).finalize())
+    }
+}
+
+impl Members {
+    pub fn add(&mut self, uuid: &str) {
+        self.0 = blake3::keyed_hash(self.0.as_bytes(), uuid.as_bytes());
+    }
+
+    pub fn uuid(&self) -> Uuid {
+        Uuid::from_hash(&self.0)
+    }
+}
+
 pub fn random() -> String {
     uuid::Uuid::new_v4().to_string()
 }

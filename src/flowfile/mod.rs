@@ -6,20 +6,22 @@ mod content;
 pub(crate) mod identity;
 pub(crate) mod raw_name;
 mod scope;
+mod spill;
 
 use std::borrow::Cow;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use attributes::Attributes;
 pub(crate) use attributes::MAX_ATTRIBUTE_BYTES;
-pub(crate) use codec::{MAGIC, put_header};
+pub(crate) use codec::{MAGIC, is_cut_short, put_header};
 pub use codec::{Reader, Writer};
 pub use content::Content;
 pub(crate) use content::{BLOCK, IN_MEMORY, Spool};
 pub(crate) use scope::{PROPERTIES, RESERVED_PREFIX, Scope, check_settable};
+pub(crate) use spill::{Pile, Spill};
 
 pub(crate) const ENTRY_DATE: &str = "flowfile.entryDate";
-const LINEAGE_START_DATE: &str = "flowfile.lineageStartDate";
+pub(crate) const LINEAGE_START_DATE: &str = "flowfile.lineageStartDate";
 
 /// String attributes plus content bytes.
 #[derive(Clone, Debug, Default)]

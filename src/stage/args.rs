@@ -6,13 +6,10 @@ use std::path::Path;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches, Parser};
 
 use super::manual::{Generated, Manual};
+use super::routes::QueueFlags;
 use super::values;
 
 pub const COMMON_HEADING: &str = "Common options";
-
-/// Stands for the common flags under `-h`, which has to fit a screen.
-const COMMON_IN_BRIEF: &str = "Common options: -F (write frames), -P (write content alone), \
-    -a NAME=VALUE, --failure DIR, -v. --help has every option, and examples.";
 
 /// Flags of every command.
 #[derive(Args)]
@@ -26,6 +23,9 @@ pub struct Common {
     #[arg(short = 'P', long)]
     pub plain: bool,
 
+    #[command(flatten)]
+    pub queues: QueueFlags,
+
     /// Set an attribute on each incoming FlowFile
     #[arg(short, long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub attr: Vec<(String, String)>,
@@ -33,7 +33,7 @@ pub struct Common {
     /// Keep what fails in this folder
     ///
     /// Failures are kept as they arrived, with failure.tool and failure.reason, in
-    /// DIR/COMMAND/RUN.ff. Give that file to the command to replay them.
+    /// DIR/COMMAND/RUN.ff. getfile --unpack reads them back.
     #[arg(long, value_name = "DIR", env = "FLOWFILE_FAILURE", hide_env = true)]
     failure: Option<OsString>,
 
@@ -100,11 +100,30 @@ pub fn parse<A: Args>(manual: &Manual) -> Request<A> {
 fn describe<A: Args>(manual: &Manual) -> Command {
     let bare = Command::new(manual.name).disable_help_flag(true).disable_version_flag(true);
     let command = Common::augment_args(A::augment_args(bare).next_display_order(1000));
-    let command = manual.describe(command).after_help(COMMON_IN_BRIEF);
+    let command = manual.describe(command).after_help(common_in_brief(manual));
     command.mut_args(take_values_as_pasted).mut_args(|arg| match arg.get_help_heading() {
-        Some(COMMON_HEADING) => arg.hide_short_help(true),
+        Some(COMMON_HEADING) => {
+            let is_idle = arg.get_long().is_some_and(|flag| manual.idle_flags.contains(&flag));
+            arg.hide_short_help(true).hide(is_idle)
+        }
         _ => arg,
     })
+}
+
+/// Stands for the common flags under `-h`, which has to fit a screen.
+fn common_in_brief(manual: &Manual) -> String {
+    let flags = [
+        ("framed", "-F (write frames)"),
+        ("plain", "-P (write content alone)"),
+        ("from", "--from"),
+        ("to", "--to"),
+        ("attr", "-a NAME=VALUE"),
+        ("failure", "--failure DIR"),
+        ("verbose", "-v"),
+    ];
+    let useful = flags.into_iter().filter(|(flag, _)| !manual.idle_flags.contains(flag));
+    let useful: Vec<_> = useful.map(|(_, brief)| brief).collect();
+    format!("Common options: {}. --help has all, and examples.", useful.join(", "))
 }
 
 fn take_values_as_pasted(arg: Arg) -> Arg {

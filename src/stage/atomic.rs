@@ -1,41 +1,52 @@
 //! Files that appear whole or not at all.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::interrupt::{self, Chore};
+use super::interrupt::{self, Cleanup};
+use crate::os;
 
-/// A hidden temporary file that is removed unless it is published, even on an interrupt.
+/// Starts the name of every file that is ours and no input.
+pub const PREFIX: &str = ".flowfile-";
+const SUFFIX: &str = ".tmp";
+
+/// A hidden temporary file that is removed unless it is published, even on an interrupt. It is
+/// locked while it lives, so the next run can tell and remove one that SIGKILL has left behind.
 pub struct Draft {
     file: NamedTempFile,
-    _removal: Chore,
+    _removal: Cleanup,
 }
 
 impl Draft {
-    /// An empty draft in `dir`, with the mode that the umask gives a new file.
-    pub fn new(dir: &Path) -> io::Result<Self> {
-        Self::with_mode(dir, 0o666)
-    }
-
     /// An empty draft in `dir` that only its owner can read, until it takes on another's mode.
     pub fn private(dir: &Path) -> io::Result<Self> {
         Self::with_mode(dir, 0o600)
     }
 
-    fn with_mode(dir: &Path, mode: u32) -> io::Result<Self> {
-        let mut chores = interrupt::postpone()?;
-        let file = tempfile::Builder::new()
-            .prefix(".flowfile-")
-            .suffix(".tmp")
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(dir)?;
-        let path = file.path().to_owned();
-        Ok(Draft { file, _removal: chores.add(move || drop(fs::remove_file(path))) })
+    /// An empty draft in `dir`, with what the umask leaves of `mode`.
+    pub fn with_mode(dir: &Path, mode: u32) -> io::Result<Self> {
+        remove_stale_drafts(dir);
+        let mut cleanups = interrupt::postpone()?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(PREFIX).suffix(SUFFIX).permissions(Permissions::from_mode(mode));
+        loop {
+            let file = builder.tempfile_in(dir)?;
+            // Where there are no locks, nothing counts as stale either.
+            let _ = file.as_file().lock();
+            // Another run may have taken it for stale before we had the lock.
+            if file.path().exists() {
+                let path = file.path().to_owned();
+                let removal = cleanups.add(move || drop(fs::remove_file(path)));
+                return Ok(Draft { file, _removal: removal });
+            }
+        }
     }
 
     pub fn file(&self) -> &File {
@@ -56,14 +67,9 @@ impl Draft {
     /// Syncs the draft and renames it to `target`, or gives it back if that name is taken.
     pub fn publish(mut self, target: &Path) -> io::Result<Option<Self>> {
         self.file().sync_all()?;
-        match self.file.persist_noclobber(target) {
-            Ok(_) => Ok(None),
-            Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => {
-                self.file = refusal.file;
-                Ok(Some(self))
-            }
-            Err(refusal) => Err(refusal.error),
-        }
+        let is_published = os::rename_unless_taken(self.file.path(), target)?;
+        self.file.disable_cleanup(is_published);
+        Ok((!is_published).then_some(self))
     }
 }
 
@@ -74,6 +80,52 @@ impl Write for Draft {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// A name in `dir` that a later run removes as it does a stale draft.
+pub fn scrap_name(dir: &Path) -> PathBuf {
+    remove_stale_drafts(dir);
+    dir.join(format!("{PREFIX}{:016x}{SUFFIX}", fastrand::u64(..)))
+}
+
+/// Looks once a run in each folder.
+pub fn remove_stale_drafts(dir: &Path) {
+    const MOST_REMEMBERED: usize = 10_000;
+    static TIDIED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let mut tidied = TIDIED.lock().unwrap_or_else(PoisonError::into_inner);
+    if tidied.len() > MOST_REMEMBERED {
+        tidied.clear();
+    }
+    if !tidied.insert(dir.to_owned()) {
+        return;
+    }
+    for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        if name.to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Whether a running flow still writes to `file`.
+pub fn is_in_use(file: &File) -> bool {
+    matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
+}
+
+/// A file system without modes, such as a Windows share, refuses this and is none the worse.
+pub fn set_mode(file: &File, permissions: Permissions) -> io::Result<()> {
+    match file.set_permissions(permissions) {
+        Err(error)
+            if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
+        result => result,
     }
 }
 

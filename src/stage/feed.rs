@@ -2,18 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, ErrorKind, Read, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indicatif::ProgressBar;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::outlet::{Outlet, widen_pipe};
+use super::idle::Idle;
+use super::outlet::Outlet;
 use crate::flowfile::{BLOCK, Content, MAGIC, Spool};
-
-/// A pause this long makes the input idle.
-const PAUSE: Duration = Duration::from_millis(20);
-/// Input that trickles in without such a pause still lets output through this often.
-const TRICKLE: Duration = Duration::from_millis(200);
+use crate::os;
 
 pub struct Feed {
     file: File,
@@ -23,8 +19,7 @@ pub struct Feed {
     ended: bool,
     outlet: Outlet,
     progress: Option<ProgressBar>,
-    /// When we first had to wait with output still in hand.
-    holding_since: Option<Instant>,
+    idle: Idle,
     /// All that has been read, where it may be needed again.
     copy: Option<Spool>,
     consumed: bool,
@@ -32,7 +27,7 @@ pub struct Feed {
 
 impl Feed {
     pub fn new(file: File, outlet: Outlet, progress: Option<ProgressBar>) -> Self {
-        widen_pipe(&file);
+        os::widen_pipe(&file);
         Feed {
             file,
             buffer: vec![0; BLOCK],
@@ -41,7 +36,7 @@ impl Feed {
             ended: false,
             outlet,
             progress,
-            holding_since: None,
+            idle: Idle::OUTPUT,
             copy: None,
             consumed: false,
         }
@@ -81,36 +76,23 @@ impl Feed {
     }
 
     /// Whether a read would still have to wait after `patience`.
+    #[inline]
     pub fn stalls_for(&self, patience: Duration) -> bool {
-        if self.start < self.end || self.ended {
-            return false;
-        }
-        let timeout = Timespec::try_from(patience).unwrap_or_default();
-        poll(&mut [PollFd::new(&self.file, PollFlags::IN)], Some(&timeout)) != Ok(1)
-    }
-
-    fn flush_if_idle(&mut self) -> io::Result<()> {
-        if self.outlet.is_empty() {
-            self.holding_since = None;
-        } else if self.stalls_for(Duration::ZERO) {
-            let held = self.holding_since.get_or_insert_with(Instant::now).elapsed();
-            if held > TRICKLE || self.stalls_for(PAUSE) {
-                self.holding_since = None;
-                self.outlet.flush()?;
-            }
-        }
-        Ok(())
+        self.start == self.end && !self.ended && !self.outlet.wait_for(&self.file, Some(patience))
     }
 
     fn read_more(&mut self) -> io::Result<()> {
-        self.flush_if_idle()?;
+        let Feed { idle, outlet, file, .. } = self;
+        let stalls_for = |patience| !outlet.wait_for(file, Some(patience));
+        if !outlet.is_empty() && idle.is_reached(outlet.sends(), stalls_for) {
+            outlet.flush()?;
+        }
         let read = loop {
+            self.outlet.wait_for(&self.file, None);
             match self.file.read(&mut self.buffer[self.end..]) {
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 // A parent may have left a shared pipe or terminal non-blocking.
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                    self.stalls_for(TRICKLE);
-                }
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
                 result => break result?,
             }
         };

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::os::fd::AsFd;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -75,13 +75,15 @@ fn starts_with_magic(mut file: &File) -> io::Result<bool> {
 
 impl Opener {
     pub fn open(&self, path: &Path, file: File) -> io::Result<Opened> {
-        let regular = file.metadata()?.is_file();
-        if regular && (self.raw || !starts_with_magic(&file)?) {
+        let metadata = file.metadata()?;
+        if metadata.is_file() && (self.raw || !starts_with_magic(&file)?) {
             let content = load(file)?;
             return Ok(match is_stdin(path) {
                 true if content.is_empty() => Opened::Nothing,
                 true => Opened::Plain(Item::unnamed(&name_of(path), content)),
-                false => Opened::Plain(Item::of_file(path, OsStr::new("./"), content)),
+                false => {
+                    Opened::Plain(Item::of_file(path, OsStr::new("./"), content, metadata.mode()))
+                }
             });
         }
         let mut feed = Feed::new(file, self.outlet.clone(), self.progress.clone());

@@ -8,43 +8,45 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-static CHORES: Mutex<Chores> =
-    Mutex::new(Chores { listening: false, next: 0, pending: BTreeMap::new() });
+use crate::os;
+
+static CLEANUPS: Mutex<Cleanups> =
+    Mutex::new(Cleanups { listening: false, next: 0, pending: BTreeMap::new() });
 static STOPS_BY_ITSELF: AtomicBool = AtomicBool::new(false);
 static STOP_REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// What to undo if the process is interrupted. While this is held, it is not.
-pub struct Chores {
+pub struct Cleanups {
     listening: bool,
     next: u64,
     pending: BTreeMap<u64, Box<dyn FnOnce() + Send>>,
 }
 
-/// Cancels its chore when dropped, which must not happen while [`Chores`] is held.
-pub struct Chore(u64);
+/// Cancels its cleanup when dropped, which must not happen while [`Cleanups`] is held.
+pub struct Cleanup(u64);
 
-impl Chores {
-    pub fn add(&mut self, chore: impl FnOnce() + Send + 'static) -> Chore {
+impl Cleanups {
+    pub fn add(&mut self, cleanup: impl FnOnce() + Send + 'static) -> Cleanup {
         self.next += 1;
-        self.pending.insert(self.next, Box::new(chore));
-        Chore(self.next)
+        self.pending.insert(self.next, Box::new(cleanup));
+        Cleanup(self.next)
     }
 }
 
-impl Drop for Chore {
+impl Drop for Cleanup {
     fn drop(&mut self) {
         lock().pending.remove(&self.0);
     }
 }
 
 /// Holds off interrupts until the result is dropped.
-pub fn postpone() -> io::Result<MutexGuard<'static, Chores>> {
-    let mut chores = lock();
-    if !chores.listening {
+pub fn postpone() -> io::Result<MutexGuard<'static, Cleanups>> {
+    let mut cleanups = lock();
+    if !cleanups.listening {
         listen()?;
-        chores.listening = true;
+        cleanups.listening = true;
     }
-    Ok(chores)
+    Ok(cleanups)
 }
 
 /// From now on the first signal only makes [`stop_requested`] true; a second ends the process.
@@ -57,22 +59,21 @@ pub fn stop_requested() -> bool {
     STOP_REQUESTED.load(Ordering::SeqCst)
 }
 
-/// Does the chores, then ends as `signal` would have ended the process.
+/// Does the cleanups, then ends as `signal` would have ended the process.
 pub fn die(signal: i32) -> ! {
-    let mut chores = lock();
-    std::mem::take(&mut chores.pending).into_values().for_each(|chore| chore());
+    let mut cleanups = lock();
+    std::mem::take(&mut cleanups.pending).into_values().for_each(|cleanup| cleanup());
     let _ = signal_hook::low_level::emulate_default_handler(signal);
     std::process::exit(128 + signal)
 }
 
-fn lock() -> MutexGuard<'static, Chores> {
-    CHORES.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock() -> MutexGuard<'static, Cleanups> {
+    CLEANUPS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn listen() -> io::Result<()> {
-    let ignored = ignored_signals();
-    let heeded =
-        [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
+    // A handler would undo what the parent asked for, as `nohup` does.
+    let heeded = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|signal| !os::is_ignored(*signal));
     let mut signals = Signals::new(heeded)?;
     std::thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
@@ -84,11 +85,4 @@ fn listen() -> io::Result<()> {
         }
     })?;
     Ok(())
-}
-
-/// The mask of signals that the parent told us to ignore, as `nohup` does. A handler would undo it.
-fn ignored_signals() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    mask.and_then(|hex| u64::from_str_radix(hex.trim(), 16).ok()).unwrap_or(0)
 }

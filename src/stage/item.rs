@@ -11,12 +11,15 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use super::atomic::folder_of;
+use super::envelope::{Envelope, MODE, OF_ONE_RUN, Origin, QUEUE, put_in_queue, without_this_run};
 use super::feed::Feed;
+use super::routes::MAIN;
 use crate::flowfile::{Attributes, BLOCK, Content, FlowFile, IN_MEMORY, Scope, identity, raw_name};
 
 #[derive(Clone, Default)]
 pub struct Item {
     pub(super) flowfile: FlowFile,
+    pub(super) envelope: Envelope,
     /// Present when the input was not a frame.
     plain: Option<Rc<Plain>>,
 }
@@ -37,7 +40,7 @@ struct Plain {
 
 impl Item {
     /// The file at `location`, whose `path` attribute is `folder`.
-    pub fn of_file(location: &Path, folder: &OsStr, content: Content) -> Self {
+    pub fn of_file(location: &Path, folder: &OsStr, content: Content, mode: u32) -> Self {
         let filename = location.file_name().unwrap_or_default();
         let mut attributes = Attributes::new();
         raw_name::set(&mut attributes, "filename", filename);
@@ -47,7 +50,17 @@ impl Item {
         }
         let name = location.display().to_string();
         let file = Some((folder.to_owned(), filename.to_owned()));
-        Self::new(attributes, content, Plain { name, file, ..Plain::default() })
+        let mut item = Self::new(attributes, content, Plain { name, file, ..Plain::default() });
+        item.restrict(mode);
+        item
+    }
+
+    /// A FlowFile that a command has made or read back. It belongs to no source yet.
+    pub fn made(mut flowfile: FlowFile, origin: Option<Origin>) -> Self {
+        flowfile.attributes.retain(|name| !OF_ONE_RUN.contains(&name));
+        origin.inspect(|origin| origin.write(&mut flowfile.attributes));
+        flowfile.fill_defaults();
+        Item { envelope: Envelope::of(&flowfile.attributes), flowfile, plain: None }
     }
 
     /// Content that is no file's, such as redirected standard input.
@@ -72,16 +85,53 @@ impl Item {
         if plain.file.is_some() {
             flowfile.attributes.remove("uuid");
         }
-        Item { flowfile, plain: Some(Rc::new(plain)) }
+        Item { flowfile, envelope: Envelope::default(), plain: Some(Rc::new(plain)) }
     }
 
-    /// Becomes a clone of `other` without giving up the buffers.
-    pub fn copy_from(&mut self, other: &Item) {
-        let FlowFile { attributes, content, received, position } = &mut self.flowfile;
-        attributes.copy_from(other.attributes());
-        content.copy_from(&other.flowfile.content);
-        (*received, *position) = (other.flowfile.received, other.flowfile.position);
-        self.plain.clone_from(&other.plain);
+    #[inline]
+    pub(super) fn read_envelope(&mut self) {
+        self.envelope = Envelope::of(self.attributes());
+    }
+
+    #[inline]
+    pub fn queue(&self) -> &str {
+        let named = self.envelope.has_queue.then(|| self.attributes().get(QUEUE));
+        named.flatten().unwrap_or(MAIN)
+    }
+
+    /// For a FlowFile that a command has made.
+    pub fn move_to(&mut self, queue: &str) {
+        put_in_queue(&mut self.flowfile.attributes, queue);
+        self.read_envelope();
+    }
+
+    /// Its attributes without those that belong to this run.
+    pub fn stored_attributes(&self) -> Attributes {
+        without_this_run(self.attributes())
+    }
+
+    /// Its source, if a receipt for that is to follow.
+    pub fn origin(&self) -> Option<Origin> {
+        self.envelope.has_origin.then(|| Origin::read(self.attributes()))?
+    }
+
+    /// Whether a sink has stored this content.
+    pub fn is_delivered(&self) -> bool {
+        self.envelope.is_delivered
+    }
+
+    /// The widest permissions that a kept copy may have.
+    pub fn mode(&self) -> u32 {
+        let stated = self.attributes().get(MODE).and_then(|text| u32::from_str_radix(text, 8).ok());
+        stated.unwrap_or(0o666) & 0o666 | 0o600
+    }
+
+    /// Notes that it holds data from a file with these permissions.
+    pub fn restrict(&mut self, mode: u32) {
+        if mode & 0o044 != 0o044 {
+            let mode = self.mode() & mode;
+            self.flowfile.attributes.set(MODE, &format!("{mode:o}"));
+        }
     }
 
     pub fn attributes(&self) -> &Attributes {
@@ -150,19 +200,30 @@ impl Item {
 
     /// What messages call it: the file as it was given, or its path, name and place in a split.
     pub fn name(&self) -> String {
+        self.file_name() + &self.place()
+    }
+
+    pub(super) fn file_name(&self) -> String {
         if let Some(plain) = &self.plain {
             return plain.name.clone();
         }
         let attribute = |name| self.attributes().get(name);
         let folder = attribute("path").filter(|path| !matches!(*path, "./" | "/")).unwrap_or("");
-        let mut name = match attribute("filename") {
+        match attribute("filename") {
             Some(filename) => Path::new(folder).join(filename).display().to_string(),
             None => format!("FlowFile {}", self.flowfile.position + 1),
-        };
-        if let Some(index) = attribute("fragment.index") {
-            name += &format!(" (fragment {index})");
         }
-        name
+    }
+
+    pub(super) fn place(&self) -> String {
+        let index = self.attributes().get("fragment.index");
+        index.map(|index| format!(" (fragment {index})")).unwrap_or_default()
+    }
+
+    /// Readies plain input to be written as a frame.
+    #[inline]
+    pub(super) fn make_whole(&mut self) -> io::Result<()> {
+        self.identify().and_then(|()| self.measure())
     }
 
     /// Puts the uuid among the attributes, where a plain file does not have it yet.

@@ -1,25 +1,30 @@
 //! The files in which failures and routes are kept: `DIR/COMMAND/RUN.ff`.
 
-use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Seek, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 
-use super::{atomic, interrupt};
+use super::atomic::{self, Draft};
+use super::interrupt;
 use crate::flowfile::{FlowFile, Writer};
 
 /// The shape of a run's file name, with `0` for any digit. Names sort by time.
 const NAME_SHAPE: &str = "00000000T000000.000000Z-0000000000.ff";
 
+/// No receipt leaves before the frame that it vouches for is whole, so nothing is lost with it.
+pub const CUT_BY_A_KILL: &str = "its last FlowFile is incomplete and is passed over; the run \
+    that was keeping it was killed, and so left its source in place";
+
 /// Whether a file is named like one that some run keeps FlowFiles in.
-pub fn is_kept_file(name: &OsStr) -> bool {
+pub fn is_kept_file(path: &Path) -> bool {
     let fits =
         |(byte, shape): (&u8, u8)| *byte == shape || (shape == b'0' && byte.is_ascii_digit());
-    name.len() == NAME_SHAPE.len()
-        && name.as_encoded_bytes().iter().zip(NAME_SHAPE.bytes()).all(fits)
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.len() == NAME_SHAPE.len() && name.iter().zip(NAME_SHAPE.bytes()).all(fits)
 }
 
 /// This run's files, each made when it is first needed.
@@ -31,7 +36,9 @@ pub struct Keep {
 pub struct KeptFile {
     dir: PathBuf,
     pub path: PathBuf,
+    /// Locked for as long as this run may add to it.
     pub file: Arc<File>,
+    mode: u32,
 }
 
 impl Keep {
@@ -39,14 +46,20 @@ impl Keep {
         Keep { command, files: Vec::new() }
     }
 
-    /// Appends `flowfile` to the run's file under `dir`, which is returned to be synced.
-    pub fn add(&mut self, dir: &Path, flowfile: &FlowFile) -> anyhow::Result<&KeptFile> {
+    /// Appends `flowfile` to the run's file under `dir`, which is returned to be synced. The
+    /// file's permissions become no wider than `mode`.
+    pub fn add(&mut self, dir: &Path, flowfile: &FlowFile, mode: u32) -> anyhow::Result<&KeptFile> {
         let context = || format!("cannot keep a FlowFile in {}", dir.display());
-        let _whole_frames = interrupt::postpone()?;
         if self.path_under(dir).is_none() {
-            self.files.push(self.create(dir).with_context(context)?);
+            self.files.push(self.create(dir, mode).with_context(context)?);
         }
-        let kept = self.files.iter().find(|kept| kept.dir == dir).expect("just created");
+        let kept = self.files.iter_mut().find(|kept| kept.dir == dir).expect("just created");
+        if kept.mode & !mode != 0 {
+            kept.mode &= mode;
+            atomic::set_mode(&kept.file, Permissions::from_mode(kept.mode))
+                .with_context(context)?;
+        }
+        let _whole_frames = interrupt::postpone()?;
         kept.append(flowfile).with_context(context)?;
         Ok(kept)
     }
@@ -55,14 +68,19 @@ impl Keep {
         self.files.iter().find(|kept| kept.dir == dir).map(|kept| kept.path.as_path())
     }
 
-    fn create(&self, dir: &Path) -> io::Result<KeptFile> {
+    fn create(&self, dir: &Path, mode: u32) -> io::Result<KeptFile> {
         let folder = dir.join(self.command);
         atomic::create_dirs(&folder)?;
         let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.6fZ");
         let path = folder.join(format!("{time}-{:010}.ff", std::process::id()));
-        let file = File::create_new(&path)?;
+        let draft = Draft::with_mode(&folder, mode)?;
+        let file = draft.file().try_clone()?;
+        if draft.publish(&path)?.is_some() {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        let mode = file.metadata()?.mode() & 0o777;
         atomic::sync_dir(&folder)?;
-        Ok(KeptFile { dir: dir.to_owned(), path, file: Arc::new(file) })
+        Ok(KeptFile { dir: dir.to_owned(), path, file: Arc::new(file), mode })
     }
 }
 

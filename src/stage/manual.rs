@@ -4,6 +4,7 @@ use clap::{Arg, Command, ValueEnum};
 use clap_complete::Shell;
 use roff::{Inline, Roff, bold, italic, roman};
 
+use super::Relationship;
 use super::args::COMMON_HEADING;
 
 /// What a command says about itself beyond its flags.
@@ -22,6 +23,10 @@ pub struct Manual {
     pub writes: &'static str,
     /// Variables beyond the common ones, each with its meaning.
     pub environment: &'static [(&'static str, &'static str)],
+    /// The main one comes first.
+    pub relationships: &'static [Relationship],
+    /// Common flags that do nothing for it. They are accepted, but left out of its help.
+    pub idle_flags: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -45,15 +50,46 @@ const EXIT_STATUSES: [(&str, &str); 4] = [
 ];
 
 impl Manual {
+    /// What most commands have, for the fields that a manual does not give.
+    pub const FILTER: Manual = Manual {
+        name: "",
+        summary: "",
+        description: "",
+        examples: "",
+        reads: "None.",
+        writes: "None.",
+        environment: &[],
+        relationships: &[Relationship::SUCCESS, Relationship::FAILURE],
+        idle_flags: &[],
+    };
+
+    pub const SOURCE: Manual = Manual {
+        relationships: &[Relationship::SUCCESS],
+        idle_flags: &["from", "raw-input", "max-buffer", "framed"],
+        ..Manual::FILTER
+    };
+
+    fn relationship_terms(&self) -> Vec<(String, &'static str)> {
+        let names = |it: &Relationship| [&[it.name], it.aliases].concat().join(", ");
+        self.relationships.iter().map(|it| (names(it), it.about)).collect()
+    }
+
     pub(super) fn describe(&self, command: Command) -> Command {
         let description = paragraphs(self.description).collect::<Vec<_>>().join("\n\n");
         let examples = self.examples.trim().lines().map(|line| format!("\n  {line}"));
         let examples: String = examples.map(|line| line.trim_end_matches(' ').to_owned()).collect();
+        let mut relationships = String::new();
+        for (names, about) in self.relationship_terms() {
+            relationships += &format!("  {names}\n          {about}\n");
+        }
+        if !relationships.is_empty() {
+            relationships = format!("Relationships:\n{relationships}\n");
+        }
         command
             .version(env!("CARGO_PKG_VERSION"))
             .about(self.summary)
             .long_about(format!("{}\n\n{description}", self.summary))
-            .after_long_help(format!("Examples:{examples}"))
+            .after_long_help(format!("{relationships}Examples:{examples}"))
             .max_term_width(100)
     }
 
@@ -83,6 +119,12 @@ impl Manual {
                 |arg: &&Arg| (arg.get_help_heading() == Some(COMMON_HEADING)) == common;
             for arg in command.get_arguments().filter(in_section).filter(|arg| !arg.is_hide_set()) {
                 put_option(&mut page, arg);
+            }
+        }
+        if !self.relationships.is_empty() {
+            page.control("SH", ["RELATIONSHIPS"]);
+            for (names, about) in self.relationship_terms() {
+                put_terms(&mut page, &[(&names, about)]);
             }
         }
         page.control("SH", ["ATTRIBUTES"]);

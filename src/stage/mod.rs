@@ -1,62 +1,134 @@
-//! The one loop that every command runs: inputs, framing, failures, receipts and exit status.
+//! The one loop that every command runs: inputs, queues, framing, failures, receipts and exit status.
 //!
 //! A command hands [`run`] its [`Manual`] and a constructor. The constructor turns the parsed
 //! flags into a [`Tool`] and a [`Plan`], compiling whatever it can; its errors are bad usage. The
 //! loop then gives the tool one [`Item`] after another, with an [`Output`] for the results.
+//!
+//! A command that works on several FlowFiles at once uses [`run_batching`], and one that makes
+//! FlowFiles [`run_source`].
 
 mod args;
 pub mod atomic;
+mod emitter;
+mod envelope;
 mod feed;
+mod idle;
+mod in_place;
 mod input;
 pub mod interrupt;
 mod item;
-mod keep;
+pub mod keep;
 mod ledger;
 pub mod listing;
 pub mod manual;
+mod open;
 mod outlet;
 mod output;
-mod pace;
+mod overwrites;
 pub mod parallel;
+mod plan;
 mod pump;
 pub mod receipt;
 mod report;
+mod routes;
 mod tool;
 pub mod values;
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 pub use args::Common;
+pub use emitter::Emitter;
+pub use envelope::Origin;
+pub use idle::Watched;
 pub use item::{Body, Item};
-pub use keep::is_kept_file;
+pub use ledger::Claim;
 pub use manual::Manual;
-pub use output::{Output, Part};
-pub use pace::Pace;
-pub use report::printable;
-pub use tool::{Batching, Error, Framing, Input, Outcome, Plan, Result, Role, Tool};
+pub use open::Open;
+pub use output::{Children, Output, Part};
+pub use overwrites::{Clash, Overwrites, Target};
+pub use plan::{Framing, Input, Plan, Receipts, Role};
+pub use report::{Report, printable};
+pub use routes::{Fate, MAIN, Relationship};
+pub use tool::{Batching, Drain, Error, Outcome, Result, Source, Tool};
+
+use pump::{Pump, Worker};
 
 /// The exit statuses of every command.
 #[derive(Clone, Copy)]
-enum Status {
+pub enum Status {
     Success = 0,
     SomeFailed = 1,
     BadUsage = 2,
     Aborted = 3,
 }
 
-/// Runs a command from its arguments to its exit status.
-pub fn run<A: clap::Args, T: Batching>(
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        ExitCode::from(status as u8)
+    }
+}
+
+/// Runs a filter or a sink from its arguments to its exit status.
+pub fn run<A: clap::Args, T: Tool>(
     manual: &Manual,
     build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
 ) -> ExitCode {
-    let status = match args::parse::<A>(manual) {
-        args::Request::Print(text) => print(manual, &text),
-        args::Request::Run(flags, common) => match build(flags, &common) {
-            Ok((mut tool, plan)) => pump::run(manual.name, &common, plan, &mut tool),
-            Err(mistake) => refuse(manual.name, &mistake),
-        },
+    drive(manual, build, |tool, open, common, plan| {
+        let result = Pump::new(Worker::Tool(tool), open, common, plan).run();
+        (result, tool.summary())
+    })
+}
+
+pub fn run_batching<A: clap::Args, T: Batching>(
+    manual: &Manual,
+    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+) -> ExitCode {
+    drive(manual, build, |tool, open, common, plan| {
+        let result = Pump::new(Worker::Batching(tool), open, common, plan).run();
+        (result, tool.summary())
+    })
+}
+
+pub fn run_source<A: clap::Args, T: Source>(
+    manual: &Manual,
+    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+) -> ExitCode {
+    drive(manual, build, |source, open, _, plan| (Emitter::run(source, &mut open.out, plan), None))
+}
+
+/// `work` gives how the run ended, and the command's own closing line if it has one.
+fn drive<A: clap::Args, T>(
+    manual: &Manual,
+    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+    work: impl FnOnce(&mut T, &mut Open, &Common, &Plan) -> (anyhow::Result<()>, Option<String>),
+) -> ExitCode {
+    let (flags, common) = match args::parse::<A>(manual) {
+        args::Request::Print(text) => return print(manual, &text).into(),
+        args::Request::Run(flags, common) => (flags, common),
     };
-    ExitCode::from(status as u8)
+    let prepared = build(flags, &common).and_then(|(command, mut plan)| {
+        let routes = routes::Routes::new(manual, &plan, &common.queues)?;
+        plan.complete(&common, &routes)?;
+        Ok((command, plan, routes))
+    });
+    let (mut command, plan, routes) = match prepared {
+        Ok(prepared) => prepared,
+        Err(mistake) => return refuse(manual.name, &mistake).into(),
+    };
+    let mut open = match Output::new(manual.name, &common, &plan, routes) {
+        Ok(out) => Open::new(out),
+        Err(error) => return abort(manual.name, &error.into()).into(),
+    };
+    let started = Instant::now();
+    let (result, summary) = work(&mut command, &mut open, &common, &plan);
+    let has_failures = open.out.end_run(result.is_ok(), summary, started.elapsed());
+    match result {
+        Err(cause) => abort(manual.name, &cause),
+        Ok(()) if has_failures => Status::SomeFailed,
+        Ok(()) => Status::Success,
+    }
+    .into()
 }
 
 fn print(manual: &Manual, text: &[u8]) -> Status {

@@ -15,6 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{atomic, interrupt};
 use crate::flowfile::BLOCK;
+use crate::os;
 
 #[derive(Clone)]
 pub struct Outlet(Rc<RefCell<State>>);
@@ -28,12 +29,15 @@ struct State {
     /// What must be on disk before a receipt leaves: files, or folders where there is no handle.
     unsynced: BTreeMap<PathBuf, Option<Arc<File>>>,
     holds_receipt: bool,
+    sends: u64,
+    /// Whether the run is pointless once nobody reads it. A sink may never write at all.
+    needs_reader: bool,
 }
 
 impl Outlet {
     pub fn stdout() -> io::Result<Self> {
         let target = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-        widen_pipe(&target);
+        os::widen_pipe(&target);
         Ok(Outlet(Rc::new(RefCell::new(State {
             target,
             name: "standard output".to_owned(),
@@ -41,6 +45,8 @@ impl Outlet {
             committed: 0,
             unsynced: BTreeMap::new(),
             holds_receipt: false,
+            sends: 0,
+            needs_reader: false,
         }))))
     }
 
@@ -108,6 +114,32 @@ impl Outlet {
         Ok(())
     }
 
+    /// Waits until `input` can be read, and tells whether it can. If meanwhile the next stage
+    /// ends, so does this one, and with it the whole of an idle pipeline.
+    pub fn wait_for(&self, input: &File, patience: Option<Duration>) -> bool {
+        let state = self.0.borrow();
+        let timeout = patience.and_then(|time| Timespec::try_from(time).ok());
+        let mut both =
+            [PollFd::new(input, PollFlags::IN), PollFd::new(&state.target, PollFlags::empty())];
+        let _ = poll(&mut both[..1 + usize::from(state.needs_reader)], timeout.as_ref());
+        if both[0].revents().is_empty() && !both[1].revents().is_empty() {
+            if both[1].revents().contains(PollFlags::ERR) {
+                interrupt::die(signal_hook::consts::SIGPIPE);
+            }
+            let _ = poll(&mut both[..1], timeout.as_ref());
+        }
+        !both[0].revents().is_empty()
+    }
+
+    pub fn expect_reader(&self) {
+        self.0.borrow_mut().needs_reader = true;
+    }
+
+    /// How often something has been sent.
+    pub fn sends(&self) -> u64 {
+        self.0.borrow().sends
+    }
+
     /// Notes a file, or without `file` a folder, to sync before the next receipt leaves. That
     /// way all the receipts of one block share one sync.
     pub fn sync_later(&self, path: &Path, file: Option<&Arc<File>>) {
@@ -156,6 +188,8 @@ impl State {
         let sent = sent.and_then(|()| self.transmit(&self.buffer[..length]));
         self.buffer.drain(..if sent.is_ok() { length } else { self.buffer.len() });
         self.committed = 0;
+        self.sends += 1;
+        self.needs_reader = true;
         self.holds_receipt &= !self.buffer.is_empty();
         sent
     }
@@ -175,10 +209,4 @@ impl State {
         }
         Ok(())
     }
-}
-
-/// A larger pipe lets neighbouring stages run longer between switches. It is only a wish.
-pub fn widen_pipe(_pipe: &File) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 4 * BLOCK);
 }

@@ -1,291 +1,259 @@
-//! The loop itself: from each input, through the command, to the exit status.
+//! The loop itself: from each input to the command.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
+use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 
-use super::atomic::{self, Draft};
 use super::feed::Feed;
+use super::idle::Idle;
+use super::in_place::Rewrite;
 use super::input::{self, Opened, Opener};
+use super::plan::mixed_inputs;
 use super::receipt::{Count, Receipt};
-use super::{Batching, Common, Framing, Input, Item, Output, Pace, Plan, Role, Status};
-use crate::flowfile::{Content, Reader, check_settable};
+use super::{
+    Batching, Common, Drain, Framing, Input, Item, Open, Origin, Plan, Receipts, Tool, keep,
+};
+use crate::flowfile::{Content, Reader, identity, is_cut_short};
 
-/// Receipts of empty sources fill no batch, and must not pile up behind one without end.
-const MOST_WAITING_RECEIPTS: usize = 10_000;
+pub enum Worker<'a> {
+    Tool(&'a mut dyn Tool),
+    Batching(&'a mut dyn Batching),
+}
 
-struct Pump<'a> {
-    tool: &'a mut dyn Batching,
-    out: Output,
+pub struct Pump<'a> {
+    worker: Worker<'a>,
+    open: &'a mut Open,
     opener: Opener,
-    plan: Plan,
-    /// Whether output is framed, where that does not depend on the input.
-    fixed_framing: Option<bool>,
+    plan: &'a Plan,
     /// The first input, and whether it was a stream.
     first_input: Option<(String, bool)>,
     /// The first damage met. Other inputs are still read, but no receipt is trusted after it.
     damage: Option<anyhow::Error>,
 }
 
-pub fn run(
-    command: &'static str,
-    common: &Common,
-    mut plan: Plan,
-    tool: &mut dyn Batching,
-) -> Status {
-    if let Input::Files(files) = &mut plan.input
-        && files.is_empty()
-    {
-        files.push("-".into());
-    }
-    let fixed_framing = match check_usage(common, &plan) {
-        Ok(framing) => framing,
-        Err(mistake) => return super::refuse(command, &mistake),
-    };
-    let mut out = match Output::new(command, common, &plan) {
-        Ok(out) => out,
-        Err(error) => return super::abort(command, &error.into()),
-    };
-    out.set_framed(fixed_framing.unwrap_or(false));
-    plan.warnings.iter().for_each(|warning| out.notice(format_args!("warning: {warning}")));
-    if common.progress || plan.shows_progress {
-        out.report.start_progress(match &plan.input {
-            Input::Files(files) => files.iter().map(|path| input::size_of(path)).sum(),
-            Input::Blank | Input::None => None,
-        });
-    }
-    let opener = Opener {
-        raw: common.raw_input,
-        records: common.failure().is_some() || plan.framing == Framing::AlwaysFramed,
-        outlet: out.outlet.clone(),
-        progress: out.report.progress().cloned(),
-    };
-    Pump { tool, out, opener, plan, fixed_framing, first_input: None, damage: None }.run(command)
-}
-
-/// Finds the mistakes that need no input, and whether output is framed if that is already known.
-fn check_usage(common: &Common, plan: &Plan) -> anyhow::Result<Option<bool>> {
-    if !plan.allows_stand_ins {
-        for (name, _) in &common.attr {
-            check_settable(name).context("--attr")?;
-        }
-    }
-    let files = if let Input::Files(files) = &plan.input { files.as_slice() } else { &[] };
-    if plan.in_place {
-        ensure!(
-            !files.iter().any(|path| input::is_stdin(path)),
-            "--in-place needs a FILE, not standard input"
-        );
-        ensure!(
-            !common.framed && !common.plain,
-            "--in-place keeps each file's form; drop -F and -P"
-        );
-        return Ok(None);
-    }
-    ensure!(
-        !(common.plain && plan.framing == Framing::AlwaysFramed),
-        "the result is attributes, which -P would throw away; pipe into el-eval or flowcat --json to see them"
-    );
-    let fixed = match plan.framing {
-        _ if common.framed || common.plain => Some(common.framed),
-        Framing::Framed | Framing::AlwaysFramed => Some(true),
-        Framing::Plain => Some(false),
-        Framing::AsInput if plan.role == (Role::Sink { tee: false }) => Some(true),
-        Framing::AsInput => None,
-    };
-    if fixed.is_some() || common.raw_input || files.len() < 2 {
-        return Ok(fixed);
-    }
-    let kinds: Vec<_> =
-        files.iter().filter_map(|path| Some((path, input::is_stream(path)?))).collect();
-    let first =
-        |wanted| kinds.iter().find(|(_, is_stream)| *is_stream == wanted).map(|(path, _)| path);
-    match (first(true), first(false)) {
-        (Some(stream), Some(plain)) => {
-            Err(mixed_inputs(&input::name_of(stream), &input::name_of(plain)))
-        }
-        _ => Ok(None),
-    }
-}
-
-fn mixed_inputs(stream: &str, plain: &str) -> anyhow::Error {
-    anyhow!("{stream} is a FlowFile stream and {plain} is not; choose the output with -F or -P")
-}
-
-impl Pump<'_> {
-    fn run(mut self, command: &str) -> Status {
-        let started = Instant::now();
-        let result = self.pump();
-        if result.is_err() {
-            // Whole results, and the receipts that vouch for them, are still worth passing on.
-            self.out.outlet.roll_back();
-            let _ = self.out.outlet.sync().and_then(|()| self.out.flush());
-        }
-        self.out.report.close();
-        self.out.point_to_failures();
-        let summary = self.tool.summary().unwrap_or_else(|| self.out.summary());
-        self.out.log(format_args!("{summary}, in {:.2} s", started.elapsed().as_secs_f64()));
-        match result {
-            Err(cause) => super::abort(command, &cause),
-            Ok(()) if self.out.ledger.total(Count::Failed) > 0 => Status::SomeFailed,
-            Ok(()) => Status::Success,
-        }
+impl<'a> Pump<'a> {
+    pub fn new(worker: Worker<'a>, open: &'a mut Open, common: &Common, plan: &'a Plan) -> Self {
+        let opener = Opener {
+            raw: common.raw_input,
+            records: open.out.needs_input_again() || plan.framing == Framing::AlwaysFramed,
+            outlet: open.out.outlet.clone(),
+            progress: open.out.report.progress().cloned(),
+        };
+        Pump { worker, open, opener, plan, first_input: None, damage: None }
     }
 
-    fn pump(&mut self) -> anyhow::Result<()> {
-        match std::mem::take(&mut self.plan.input) {
+    pub fn run(mut self) -> anyhow::Result<()> {
+        match &self.plan.input {
             Input::Files(files) if self.plan.in_place => {
-                files.iter().try_for_each(|path| self.rewrite(path))?
+                files.iter().try_for_each(|path| self.rewrite(path))?;
             }
             Input::Files(files) => files.iter().try_for_each(|path| self.read(path))?,
-            Input::Blank => {
-                self.offer(&mut Item::unnamed("the empty FlowFile", Content::default()))?
-            }
+            Input::Blank => self.offer_blank()?,
             Input::None => {}
         }
-        self.tool.drain(&mut self.out)?;
-        if let Some(damage) = self.damage.take() {
-            return Err(damage);
+        self.end_input()?;
+        if let Worker::Tool(tool) = &mut self.worker {
+            tool.finish(&mut self.open.out)?;
         }
-        self.tool.finish(&mut self.out)?;
-        self.out.close()
+        self.open.out.close()
+    }
+
+    fn end_input(&mut self) -> anyhow::Result<()> {
+        self.drain(Drain::End)?;
+        assert!(!self.holds_work(), "a command finishes all its work at the end of the input");
+        self.damage.take().map_or(Ok(()), Err)
+    }
+
+    fn offer_blank(&mut self) -> anyhow::Result<()> {
+        let mut item = Item::unnamed("the empty FlowFile", Content::default());
+        if self.plan.receipts != Receipts::Start {
+            return self.offer(&mut Rc::new(item));
+        }
+        let run = identity::random();
+        Origin::named(run.as_bytes()).write(&mut item.flowfile.attributes);
+        item.read_envelope();
+        self.offer(&mut Rc::new(item))?;
+        self.receive(Receipt::for_generated(&run))?;
+        self.receive(Receipt::for_end_of(&run))
     }
 
     fn read(&mut self, path: &Path) -> anyhow::Result<()> {
         let name = input::name_of(path);
         let file = match input::open_file(path) {
             Ok(file) => file,
-            Err(error) => return self.fail_input(&name, &error),
+            Err(error) => {
+                self.open.out.fail_unread(&name, error);
+                return Ok(());
+            }
         };
         match self.opener.open(path, file).with_context(|| format!("cannot read {name}"))? {
             Opened::Nothing => Ok(()),
             Opened::Stream(reader) => {
                 self.choose_framing(&name, true)?;
-                self.read_stream(&name, reader)
+                self.read_stream(path, reader)
             }
-            Opened::Plain(mut item) => {
+            Opened::Plain(item) => {
                 let size = item.known_size();
                 if size != Some(0) || self.plan.in_place {
                     self.choose_framing(&name, false)?;
                 }
-                let bar = self.opener.progress.clone().zip(size);
-                let end = bar.map(|(bar, size)| {
+                let end = self.opener.progress.clone().zip(size).map(|(bar, size)| {
                     item.show_reading_on(&bar);
                     (bar.position() + size, bar)
                 });
-                self.offer(&mut item)?;
-                if let Some((position, bar)) = end {
-                    bar.set_position(position);
-                }
+                self.offer(&mut Rc::new(item))?;
+                end.inspect(|(position, bar)| bar.set_position(*position));
                 Ok(())
             }
         }
     }
 
-    fn fail_input(&mut self, name: &str, cause: &dyn std::fmt::Display) -> anyhow::Result<()> {
-        // Failures count in order, so whatever is held back concludes first.
-        self.tool.drain(&mut self.out)?;
-        self.out.fail_unread(format_args!("{name}: {cause:#}"));
-        Ok(())
-    }
-
     fn choose_framing(&mut self, name: &str, is_stream: bool) -> anyhow::Result<()> {
         match &self.first_input {
-            _ if self.fixed_framing.is_some() => {}
+            _ if self.plan.framing != Framing::AsInput => {}
             Some((first, true)) if !is_stream => return Err(mixed_inputs(first, name)),
             Some((first, false)) if is_stream => return Err(mixed_inputs(name, first)),
             Some(_) => {}
             None => {
                 self.first_input = Some((name.to_owned(), is_stream));
-                self.out.set_framed(is_stream);
+                self.open.out.set_framed(is_stream);
             }
         }
         Ok(())
     }
 
-    fn read_stream(&mut self, name: &str, mut reader: Reader<Feed>) -> anyhow::Result<()> {
-        let mut item = Item::default();
-        let mut pace = Pace::default();
+    fn read_stream(&mut self, path: &Path, mut reader: Reader<Feed>) -> anyhow::Result<()> {
+        let (mut slot, mut idle) = (self.open.blank_item(), Idle::BATCH);
         loop {
-            self.drain_if_idle(reader.input(), &mut pace)?;
+            self.drain_if_due(reader.input(), &mut idle)?;
+            if Rc::strong_count(&slot) > 1 {
+                slot = self.open.blank_item();
+            }
+            let item = Rc::get_mut(&mut slot).expect("a blank item is not shared");
             match reader.read_into(&mut item.flowfile) {
-                Ok(true) => {}
+                Ok(true) => item.read_envelope(),
                 Ok(false) => return Ok(()),
-                Err(error) if error.kind() == std::io::ErrorKind::InvalidData => {
-                    if let Some(earlier) = self.damage.replace(anyhow!("{name}: {error}")) {
-                        self.out.notice(earlier);
-                    }
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    self.note_damage(path, &error);
                     return Ok(());
                 }
                 Err(error) => return Err(error.into()),
             }
-            if let Some(receipt) = Receipt::recognise(item.attributes()) {
-                self.receive(receipt)?;
+            if item.envelope.is_receipt {
+                self.receive(Receipt::from_attributes(item.attributes().clone()))?;
             } else {
-                if !self.plan.verbatim {
-                    item.flowfile.fill_defaults();
-                }
-                self.offer(&mut item)?;
+                self.offer(&mut slot)?;
             }
         }
     }
 
-    fn offer(&mut self, item: &mut Item) -> anyhow::Result<()> {
-        self.out.admit(item)?;
-        self.tool.accept(item, &mut self.out)
+    fn note_damage(&mut self, path: &Path, error: &std::io::Error) {
+        let name = input::name_of(path);
+        if is_cut_short(error) && keep::is_kept_file(path) {
+            self.open.report().say(format_args!("{name}: warning: {}", keep::CUT_BY_A_KILL));
+        } else if let Some(earlier) = self.damage.replace(anyhow!("{name}: {error}")) {
+            self.open.report().say(earlier);
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, slot: &mut Rc<Item>) -> anyhow::Result<()> {
+        let item = Rc::get_mut(slot).expect("a new item is not shared");
+        if !self.open.out.routes.reads(item.queue()) {
+            item.make_whole()?;
+            self.open.add_passing(slot)?;
+            return self.drain_if_full();
+        }
+        if item.envelope.lacks_defaults() && item.arrived_framed() && !self.plan.verbatim {
+            item.flowfile.fill_defaults();
+        }
+        self.open.out.admit(item)?;
+        match &mut self.worker {
+            Worker::Tool(tool) => {
+                let out = &mut self.open.out;
+                out.begin(item);
+                let result = tool.process(item, out);
+                out.conclude(item, result)
+            }
+            Worker::Batching(batching) => {
+                self.open.add_own(slot);
+                batching.accept(slot, self.open)
+            }
+        }
     }
 
     fn receive(&mut self, receipt: Receipt) -> anyhow::Result<()> {
-        if self.damage.is_none() {
-            self.tool.receive(receipt, &mut self.out)?;
+        match &mut self.worker {
+            _ if self.damage.is_some() => Ok(()),
+            Worker::Tool(tool) => {
+                self.open.out.receive(receipt, |it, out| tool.see_receipt(it, out))
+            }
+            Worker::Batching(_) => {
+                self.open.add_receipt(receipt).and_then(|()| self.drain_if_full())
+            }
         }
-        if self.out.ledger.waiting_receipts() > MOST_WAITING_RECEIPTS {
-            self.tool.drain(&mut self.out)?;
+    }
+
+    #[inline]
+    fn holds_work(&self) -> bool {
+        !self.open.is_empty() || self.open.out.ledger.has_claims()
+    }
+
+    fn drain(&mut self, why: Drain) -> anyhow::Result<()> {
+        match &mut self.worker {
+            Worker::Tool(_) => Ok(()),
+            Worker::Batching(batching) => batching.drain(why, self.open),
+        }
+    }
+
+    #[inline]
+    fn drain_if_full(&mut self) -> anyhow::Result<()> {
+        if self.open.is_full() { self.drain(Drain::Due) } else { Ok(()) }
+    }
+
+    /// Before each frame: work in hand waits neither for idle input nor past its deadline.
+    #[inline]
+    fn drain_if_due(&mut self, feed: &Feed, idle: &mut Idle) -> anyhow::Result<()> {
+        if !self.holds_work() {
+            return Ok(());
+        }
+        if idle.is_reached(self.open.out.concluded, |patience| feed.stalls_for(patience)) {
+            self.drain(Drain::Idle)?;
+            self.open.flush()?;
+        }
+        while let Worker::Batching(batching) = &self.worker
+            && let Some(deadline) = batching.deadline()
+            && deadline.checked_duration_since(Instant::now()).is_none_or(|it| feed.stalls_for(it))
+        {
+            self.drain(Drain::Due)?;
+            self.open.flush()?;
         }
         Ok(())
     }
 
-    fn drain_if_idle(&mut self, feed: &Feed, pace: &mut Pace) -> anyhow::Result<()> {
-        let concluded = self.out.ledger.concluded;
-        let holds_work = concluded < self.out.ledger.received;
-        if holds_work && pace.is_due(concluded, |patience| feed.stalls_for(patience)) {
-            self.tool.drain(&mut self.out)?;
-        }
-        Ok(())
-    }
-
-    /// Replaces the file at `path`, or behind it if it is a link, unless anything in it fails.
     fn rewrite(&mut self, path: &Path) -> anyhow::Result<()> {
-        let (target, original, draft) = match prepare_rewrite(path) {
-            Ok(prepared) => prepared,
-            Err(cause) => return self.fail_input(&input::name_of(path), &cause),
+        let name = input::name_of(path);
+        let rewrite = match Rewrite::begin(path) {
+            Ok(rewrite) => rewrite,
+            Err(cause) => {
+                self.open.out.fail_unread(&name, format_args!("{cause:#}"));
+                return Ok(());
+            }
         };
-        let failures = self.out.ledger.total(Count::Failed);
-        self.out.outlet.redirect(draft.file().try_clone()?, path)?;
+        let failures = self.open.out.ledger.total(Count::Failed);
+        self.open.out.outlet.redirect(rewrite.output()?, path)?;
         self.first_input = None;
         self.read(path)?;
-        self.tool.drain(&mut self.out)?;
-        if let Some(damage) = self.damage.take() {
-            return Err(damage);
-        }
-        self.out.close()?;
-        if self.out.ledger.total(Count::Failed) == failures {
-            let context = || format!("cannot replace {}", path.display());
-            // After the writes, which would clear a set-user-ID bit.
-            draft.file().set_permissions(original.permissions()).with_context(context)?;
-            draft.replace(&target).with_context(context)?;
+        self.end_input()?;
+        self.open.out.close()?;
+        if self.open.out.ledger.total(Count::Failed) == failures
+            && !rewrite.commit().with_context(|| format!("cannot replace {name}"))?
+        {
+            self.open.out.fail_unread(&name, "it changed while it was read, so it is left alone");
         }
         Ok(())
     }
-}
-
-fn prepare_rewrite(path: &Path) -> anyhow::Result<(PathBuf, fs::Metadata, Draft)> {
-    let target = fs::canonicalize(path)?;
-    let original = fs::metadata(&target)?;
-    ensure!(original.is_file(), "only a regular file can be edited in place");
-    let draft = Draft::private(atomic::folder_of(&target)).context("cannot write beside it")?;
-    draft.copy_owner(&original).context("cannot keep its owner and group")?;
-    Ok((target, original, draft))
 }

@@ -7,35 +7,54 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::Item;
 use super::values::show_count;
 
-/// Past this many complaints in one period, the rest are only counted.
-const FLOOD: u32 = 20;
-const FLOOD_PERIOD: Duration = Duration::from_secs(60);
+/// In one period, this many different complaints are shown, and this many that are like one before.
+const MOST_SHOWN: usize = 20;
+const MOST_SHOWN_PER_GROUP: u64 = 5;
+const PERIOD: Duration = Duration::from_secs(60);
 
 pub struct Report {
     command: &'static str,
-    pub verbose: bool,
+    is_verbose: bool,
     progress: Option<ProgressBar>,
     period_start: Instant,
-    shown: u32,
+    groups: Vec<Group>,
+    shown_repeats: usize,
+    ungrouped: u64,
+}
+
+/// Complaints about one file with one cause.
+struct Group {
+    file: String,
+    /// The cause without its numbers and quotations.
+    pattern: String,
+    first_cause: String,
+    shown: u64,
     unshown: u64,
 }
 
 impl Report {
-    pub fn new(command: &'static str, verbose: bool) -> Self {
+    pub(super) fn new(command: &'static str, is_verbose: bool) -> Self {
         Report {
             command,
-            verbose,
+            is_verbose,
             progress: None,
             period_start: Instant::now(),
-            shown: 0,
-            unshown: 0,
+            groups: Vec::new(),
+            shown_repeats: 0,
+            ungrouped: 0,
         }
     }
 
+    #[inline]
+    pub(super) fn is_verbose(&self) -> bool {
+        self.is_verbose
+    }
+
     /// Starts a bar over `total` bytes of input, or a spinner where that is unknown.
-    pub fn start_progress(&mut self, total: Option<u64>) {
+    pub(super) fn start_progress(&mut self, total: Option<u64>) {
         if !io::stderr().is_terminal() {
             return;
         }
@@ -51,18 +70,20 @@ impl Report {
         self.progress = Some(bar);
     }
 
+    /// The bar, if one is drawn.
     pub fn progress(&self) -> Option<&ProgressBar> {
         self.progress.as_ref()
     }
 
-    pub fn narrator(&self) -> impl Fn(&str) + Send + Sync + use<> {
-        let (command, verbose, bar) = (self.command, self.verbose, self.progress.clone());
-        move |news| {
-            let news = printable(news);
+    /// A way for other threads to say why the run is waiting: beside the bar, and under `-v`.
+    pub fn status_line(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        let (command, verbose, bar) = (self.command, self.is_verbose, self.progress.clone());
+        move |status| {
+            let status = printable(status);
             match &bar {
-                Some(bar) if verbose => bar.suspend(|| say_lines(command, &news)),
-                Some(bar) => bar.set_message(news.into_owned()),
-                None if verbose => say_lines(command, &news),
+                Some(bar) if verbose => bar.suspend(|| say_lines(command, &status)),
+                Some(bar) => bar.set_message(status.into_owned()),
+                None if verbose => say_lines(command, &status),
                 None => {}
             }
         }
@@ -73,6 +94,18 @@ impl Report {
         self.say_block(&printable(&message.to_string()));
     }
 
+    /// One line, under `-v`.
+    pub fn log(&self, message: impl Display) {
+        if self.is_verbose {
+            self.say(message);
+        }
+    }
+
+    /// A line about `item` that is no failure.
+    pub fn warn(&mut self, item: &Item, message: impl Display) {
+        self.complain(&item.file_name(), &item.place(), &format!("warning: {message}"));
+    }
+
     /// Lines that are already safe for a terminal.
     pub fn say_block(&self, lines: &str) {
         match &self.progress {
@@ -81,20 +114,40 @@ impl Report {
         }
     }
 
-    /// One line about bad input, unless there has been a flood of them.
-    pub fn complain(&mut self, message: impl Display) {
-        if self.period_start.elapsed() > FLOOD_PERIOD {
+    /// One line about bad input, unless there has been a flood like it.
+    pub(super) fn complain(&mut self, file: &str, place: &str, cause: &str) {
+        if self.period_start.elapsed() > PERIOD {
             self.close_period();
         }
-        if self.shown < FLOOD || self.verbose {
-            self.shown = self.shown.saturating_add(1);
-            self.say(message);
-        } else {
-            self.unshown += 1;
+        if self.is_verbose || self.admits(file, cause) {
+            self.say(format_args!(
+                "{file}{place}{}{cause}",
+                if file.is_empty() { "" } else { ": " }
+            ));
         }
     }
 
-    pub fn close(&mut self) {
+    fn admits(&mut self, file: &str, cause: &str) -> bool {
+        let pattern = pattern_of(cause);
+        let is_alike = |group: &&mut Group| group.file == file && group.pattern == pattern;
+        let Some(group) = self.groups.iter_mut().find(is_alike) else {
+            let has_room = self.groups.len() < MOST_SHOWN;
+            if has_room {
+                let (file, first_cause) = (file.to_owned(), cause.to_owned());
+                self.groups.push(Group { file, pattern, first_cause, shown: 1, unshown: 0 });
+            }
+            self.ungrouped += u64::from(!has_room);
+            return has_room;
+        };
+        let is_shown = cause != group.first_cause
+            && group.shown < MOST_SHOWN_PER_GROUP
+            && self.shown_repeats < MOST_SHOWN;
+        *if is_shown { &mut group.shown } else { &mut group.unshown } += 1;
+        self.shown_repeats += usize::from(is_shown);
+        is_shown
+    }
+
+    pub(super) fn close(&mut self) {
         if let Some(bar) = self.progress.take() {
             bar.finish_and_clear();
         }
@@ -102,14 +155,27 @@ impl Report {
     }
 
     fn close_period(&mut self) {
-        if self.unshown > 0 {
-            self.say(format_args!(
-                "and {}; -v shows all",
-                show_count(self.unshown, "more message")
-            ));
+        let more = |count| show_count(count, "more message");
+        for Group { file, first_cause, unshown, .. } in std::mem::take(&mut self.groups) {
+            if unshown > 0 {
+                let start: String = first_cause.chars().take(40).collect();
+                let cut = if start.len() < first_cause.len() { "..." } else { "" };
+                self.say(format_args!(
+                    "{file}: and {} like \"{start}{cut}\"; -v shows all",
+                    more(unshown)
+                ));
+            }
         }
-        (self.period_start, self.shown, self.unshown) = (Instant::now(), 0, 0);
+        if self.ungrouped > 0 {
+            self.say(format_args!("and {}; -v shows all", more(self.ungrouped)));
+        }
+        (self.period_start, self.shown_repeats, self.ungrouped) = (Instant::now(), 0, 0);
     }
+}
+
+fn pattern_of(cause: &str) -> String {
+    let unquoted = cause.split(['\'', '"', '[', ']']).step_by(2);
+    unquoted.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect()
 }
 
 /// Writes in one piece, because the stages of a pipeline share standard error.

@@ -36,6 +36,14 @@ pub fn assignments_and_files(
     Ok((assignments, files.iter().map(PathBuf::from).collect()))
 }
 
+/// Turns `\n`, `\r`, `\t` and `\\` into those characters. Any other backslash stays.
+pub fn unescape(text: &str) -> String {
+    let pieces = text
+        .split(r"\\")
+        .map(|piece| piece.replace(r"\n", "\n").replace(r"\r", "\r").replace(r"\t", "\t"));
+    pieces.collect::<Vec<_>>().join("\\")
+}
+
 /// `512`, `64KB` or `1.5 MB`, in powers of 1024.
 pub fn size(text: &str) -> Result<u64, String> {
     let bytes = quantity(text).and_then(|(number, unit)| {

@@ -36,4 +36,4 @@ pub use reader::{Next, Reader};
 pub use row::Row;
 pub use source::Input;
 pub use to_json::{Converted, Converter, Empty, Style};
-pub use types::Type;
+pub use types::{Type, parse_typed_name};

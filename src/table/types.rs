@@ -46,14 +46,18 @@ impl FromStr for Type {
     }
 }
 
+/// Names and date patterns may both hold `=`, so each place is tried.
+pub fn parse_typed_name(text: &str) -> Result<(String, Type), String> {
+    let mut parsed = Err("expected NAME=TYPE, such as age=int".to_owned());
+    for (at, _) in text.match_indices('=') {
+        parsed = parsed.or_else(|_| Ok((text[..at].trim().to_owned(), text[at + 1..].parse()?)));
+    }
+    parsed
+}
+
 impl Type {
     /// Appends `cell` as JSON, or says why it does not fit.
-    pub(super) fn write(
-        &self,
-        cell: &str,
-        mark: DecimalMark,
-        out: &mut Vec<u8>,
-    ) -> Result<(), String> {
+    pub fn write(&self, cell: &str, mark: DecimalMark, out: &mut Vec<u8>) -> Result<(), String> {
         self.convert(cell, mark, out).map_err(|fault| format!("{} {fault}", excerpt(cell)))
     }
 

@@ -8,11 +8,14 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
-use super::splitjson::Null;
+use super::shared::null::Null;
+use super::shared::unmatched::{self, UNMATCHED};
 use crate::flowfile::check_settable;
 use crate::json::{self, Document, Kind, Path, PathError};
 use crate::stage::values::assignments_and_files;
-use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::stage::{
+    self, Common, Error, Fate, Framing, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
+};
 
 const MANUAL: Manual = Manual {
     name: "evaluatejsonpath",
@@ -36,9 +39,9 @@ $ evaluatejsonpath 'order=$.id' 'who=$.buyer.name' order.json | el-eval '${order
 $ evaluatejsonpath --content '$.lines[*].sku' order.json; echo
 ["A1","B7"]
 "#,
-    reads: "None.",
     writes: "Each NAME.",
-    environment: &[],
+    relationships: &[Relationship::new("matched", "The result"), Relationship::new(UNMATCHED, "Where --content finds nothing; by default that fails").by_default(Fate::Unused), Relationship::FAILURE],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]
@@ -104,6 +107,7 @@ struct EvaluateJsonPath {
     not_found: NotFound,
     null: Null,
     unmatched: Option<PathBuf>,
+    fails_unmatched: bool,
     limit: usize,
 }
 
@@ -130,6 +134,7 @@ impl EvaluateJsonPath {
             },
             not_found: args.not_found.unwrap_or(NotFound::Ignore),
             null: args.null.unwrap_or(Null::Empty),
+            fails_unmatched: args.unmatched.is_none() && !common.queues.mention(UNMATCHED),
             unmatched: args.unmatched,
             limit: common.max_buffer,
         };
@@ -147,7 +152,7 @@ impl EvaluateJsonPath {
         let shown = path.as_str();
         let result = path.read(document, self.limit).map_err(|error| match error {
             PathError::Limit(cause) => Error::Failed(format!("{shown}: {cause}")),
-            _ => Error::Suspect(format!("the path {shown} does not fit: {error}")),
+            _ => Error::Failed(format!("the path {shown} does not fit: {error}")),
         })?;
         let Some(json) = result else {
             if self.not_found == NotFound::Warn {
@@ -157,7 +162,7 @@ impl EvaluateJsonPath {
         };
         let kind = Kind::of(json.as_bytes()[0]);
         if self.scalars_only && kind.is_container() {
-            return Err(Error::Suspect(format!(
+            return Err(Error::Failed(format!(
                 "the path {shown} gives {}, not a single value; --return-type json allows that",
                 kind.described()
             )));
@@ -172,14 +177,14 @@ impl EvaluateJsonPath {
         item: &Item,
         out: &mut Output,
     ) -> stage::Result<Outcome> {
-        match (self.evaluate(path, document, item, out)?, &self.unmatched) {
-            (Some(json), _) => {
+        match self.evaluate(path, document, item, out)? {
+            Some(json) => {
                 out.write(json::bare(&json).as_bytes())?;
                 Ok(Outcome::Rewritten)
             }
-            (None, Some(dir)) => out.route(item, dir).map(|()| Outcome::Dropped),
-            (None, None) => Err(Error::Suspect(format!(
-                "the path {} finds nothing; --unmatched DIR keeps such FlowFiles",
+            None if !self.fails_unmatched => unmatched::send(item, self.unmatched.as_deref(), out),
+            None => Err(Error::Failed(format!(
+                "the path {} finds nothing; --unmatched DIR or --to unmatched=QUEUE takes such FlowFiles",
                 path.as_str()
             ))),
         }
@@ -188,7 +193,7 @@ impl EvaluateJsonPath {
 
 impl Tool for EvaluateJsonPath {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        if self.unmatched.is_some() {
+        if !self.fails_unmatched {
             item.rewindable()?;
         }
         let document = Document::read(item.open(), self.limit)?.merge_repeated_names();

@@ -8,10 +8,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
+use super::shared::unmatched::{self, UNMATCHED};
 use crate::flowfile::check_settable;
 use crate::java::regex::{Groups, Regex};
 use crate::stage::values::{assignments_and_files, show_size};
-use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::stage::{
+    self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
+};
 use crate::text::{Charset, Marked, Restorer};
 
 const MANUAL: Manual = Manual {
@@ -36,9 +39,13 @@ $ echo '2031-05-04 WARN disk is full' |
     el-eval '${log.level} on ${log.day}'
 WARN on 2031-05-04
 "#,
-    reads: "None.",
     writes: "Each NAME, and NAME.N or NAME.GROUP.",
-    environment: &[],
+    relationships: &[
+        Relationship::new("matched", "Where an attribute was set"),
+        Relationship::new(UNMATCHED, "The rest"),
+        Relationship::FAILURE,
+    ],
+    ..Manual::FILTER
 };
 
 const DEFAULT_GROUP_LENGTH: usize = 1024;
@@ -102,6 +109,7 @@ impl ExtractText {
         });
         let patterns = patterns.collect::<anyhow::Result<_>>()?;
         let plan = Plan { framing: Framing::AlwaysFramed, ..Plan::reading(files) };
+        let plan = unmatched::plan_for(plan, args.unmatched.as_deref());
         Ok((ExtractText { patterns, args, limit: common.max_buffer }, plan))
     }
 
@@ -141,9 +149,10 @@ impl Tool for ExtractText {
         for (name, regex) in &self.patterns {
             found.search(name, regex, &text)?;
         }
-        match &args.unmatched {
-            Some(dir) if !found.has_set => out.route(item, dir).map(|()| Outcome::Dropped),
-            _ => Ok(Outcome::Passed),
+        if found.has_set {
+            Ok(Outcome::Passed)
+        } else {
+            unmatched::send(item, args.unmatched.as_deref(), out)
         }
     }
 }

@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use serde_json::{Map, json};
 
 use crate::stage::receipt::Receipt;
-use crate::stage::{self, Batching, Common, Framing, Item, Manual, Outcome, Output, Plan, listing};
+use crate::stage::{
+    self, Common, Framing, Item, MAIN, Manual, Outcome, Output, Plan, Receipts, Tool, listing,
+};
 
 const MANUAL: Manual = Manual {
     name: "flowcat",
@@ -14,8 +16,8 @@ const MANUAL: Manual = Manual {
     description: "Frames each plain input as a FlowFile and passes streams on byte for byte, so \
         several can be joined. With -P it writes the content alone.
 
-        --list and --json describe the FlowFiles instead, and leave out receipts and the \
-        reserved attributes.",
+        --list and --json describe the FlowFiles of every queue instead, and leave out receipts and the \
+        reserved attributes. They name the queue of a FlowFile that is not in main.",
     examples: r#"
 # Pack a file, then unpack it
 $ flowcat story.txt | flowcat -P
@@ -28,7 +30,7 @@ $ flowcat story.txt | flowcat --list
 "#,
     reads: "All of them, for its listings.",
     writes: "For plain input: uuid, filename, path and absolute.path.",
-    environment: &[],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]
@@ -74,25 +76,31 @@ impl Flowcat {
             reads_uuid: describes,
             reads_size: describes,
             verbatim: true,
+            is_listing: view.is_some(),
+            receipts: if view.is_some() { Receipts::End } else { Receipts::Pass },
             ..Plan::reading(args.files)
         };
         Ok((Flowcat { view, log: args.log }, plan))
     }
+}
 
+impl Tool for Flowcat {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         if self.log {
-            out.tell(&listing::describe(item.attributes(), item.rewindable()?)?);
+            out.report().say_block(&listing::describe(item.attributes(), item.rewindable()?)?);
         }
         let Some(view) = &mut self.view else {
             return Ok(Outcome::Passed);
         };
         let size = item.rewindable()?.len();
+        let queue = Some(item.queue()).filter(|queue| *queue != MAIN);
         let line = match view {
             View::Table { headed } => {
                 if !std::mem::replace(headed, true) {
                     out.write(table_row("SIZE", "UUID", "FILE").as_bytes())?;
                 }
                 let mut name = listing::shorten(&item.name());
+                name.extend(queue.map(|queue| format!(" [{}]", listing::shorten(queue))));
                 if let Some(reason) = item.attributes().get("failure.reason") {
                     name += &format!(": {}", listing::shorten(reason));
                 }
@@ -104,25 +112,21 @@ impl Flowcat {
                     .attributes()
                     .visible()
                     .map(|(name, value)| (name.to_owned(), value.into()));
-                json_line(&json!({ "attributes": pairs.collect::<Map<_, _>>(), "size": size }))
+                let mut described =
+                    json!({ "attributes": pairs.collect::<Map<_, _>>(), "size": size });
+                queue.inspect(|queue| described["queue"] = json!(queue));
+                json_line(&described)
             }
         };
         out.write(line.as_bytes())?;
         Ok(Outcome::Rewritten)
     }
-}
 
-impl Batching for Flowcat {
-    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
-        let result = self.process(item, out);
-        out.conclude(item, result)
-    }
-
-    fn receive(&mut self, receipt: Receipt, out: &mut Output) -> anyhow::Result<()> {
+    fn see_receipt(&mut self, receipt: &Receipt, out: &mut Output) -> anyhow::Result<()> {
         if self.log {
-            out.notice(receipt.describe());
+            out.report().say(receipt.describe());
         }
-        if self.view.is_some() { Ok(()) } else { out.forward(receipt) }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! `routeonattribute`: a grep for FlowFiles, with routes kept on disk.
+//! `routeonattribute`: a grep for FlowFiles, with routes to queues and to folders.
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -6,14 +6,20 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
+use super::shared::unmatched::{self, UNMATCHED};
 use crate::expression::Condition;
-use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::stage::{
+    self, Common, Error, Fate, Item, Manual, Outcome, Output, Plan, Relationship, Tool, values,
+};
 
 const MANUAL: Manual = Manual {
     name: "routeonattribute",
-    summary: "Pass on the FlowFiles that match an expression, and keep others in folders",
+    summary: "Filter FlowFiles by expressions, or route them to queues and folders",
     description: "Passes on each FlowFile for which EXPR is true. EXPR is one ${...} that ends in \
         a test, with no text around it.
+
+        Each --when NAME=EXPR that is true sends a copy to the relationship NAME, which leads to \
+        the queue NAME unless --to says otherwise.
 
         Each --route whose expression is true keeps a copy, whether or not the FlowFile also \
         passes on. Copies are synced to DIR/routeonattribute/RUN.ff, a stream that any command \
@@ -26,22 +32,37 @@ const MANUAL: Manual = Manual {
 $ routeonattribute '${fileSize:lt(100)}' story.txt
 The wolf came at night.
 
+# Give small files a branch of their own
+$ getfile in | routeonattribute --when 'small=${fileSize:lt(40)}' | putfile small --from small |
+    el-eval '${filename}'
+people_part_1.csv
+people_part_2.csv
+
 # Set text files aside and let the rest through
 $ flowcat story.txt | routeonattribute --route '${filename:endsWith(".txt")}' texts
 $ el-eval '${filename}: ${RouteOnAttribute.Route}' texts/routeonattribute/*.ff
 story.txt: texts
 "#,
     reads: "Those that the expressions name.",
-    writes: "RouteOnAttribute.Route: matched, unmatched, or the name of a route's folder.",
-    environment: &[],
+    writes: "RouteOnAttribute.Route: matched, unmatched, or the name of a --when or of a route's folder.",
+    relationships: &[
+        Relationship::new(MATCHED, "Where EXPR is true"),
+        Relationship::new(
+            UNMATCHED,
+            "What matches nothing. With an EXPR it is dropped by default; without one it is the main relationship",
+        ),
+        Relationship::FAILURE,
+    ],
+    ..Manual::FILTER
 };
 
+const MATCHED: &str = "matched";
 const ROUTE: &str = "RouteOnAttribute.Route";
 
 #[derive(clap::Args)]
 struct Args {
-    /// The test for passing on; it may be left out if there is a --route
-    #[arg(value_name = "EXPR", required_unless_present = "route")]
+    /// The test for passing on; it may be left out if there is a route
+    #[arg(value_name = "EXPR", required_unless_present_any = ["route", "when"])]
     expression: Option<OsString>,
 
     /// Files or saved streams [default: standard input]
@@ -51,6 +72,10 @@ struct Args {
     /// Pass on those for which EXPR is false instead
     #[arg(long)]
     invert: bool,
+
+    /// Send a copy to the queue NAME if EXPR is true; may be repeated
+    #[arg(long, value_name = "NAME=EXPR", value_parser = values::assignment)]
+    when: Vec<(String, String)>,
 
     /// Keep a copy in DIR if this expression is true; may be repeated
     #[arg(long, num_args = 2, value_names = ["EXPR", "DIR"])]
@@ -75,16 +100,22 @@ struct RouteOnAttribute {
 
 struct Route {
     condition: Condition,
-    dir: PathBuf,
     name: String,
+    /// Without one, `name` is a relationship.
+    dir: Option<PathBuf>,
 }
 
 impl Route {
-    fn new(expression: &OsStr, dir: &OsStr) -> anyhow::Result<Route> {
+    fn to_folder(expression: &OsStr, dir: &OsStr) -> anyhow::Result<Route> {
         ensure!(!dir.is_empty(), "DIR is empty");
         let dir = PathBuf::from(dir);
         let name = dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy().into_owned();
-        Ok(Route { condition: condition(expression)?, dir, name })
+        Ok(Route { condition: condition(expression)?, name, dir: Some(dir) })
+    }
+
+    fn to_relationship(name: &str, expression: &str) -> anyhow::Result<Route> {
+        ensure!(name != UNMATCHED && name != "failure", "the name {name} is taken");
+        Ok(Route { condition: expression.parse()?, name: name.to_owned(), dir: None })
     }
 }
 
@@ -94,8 +125,14 @@ fn condition(source: &OsStr) -> anyhow::Result<Condition> {
 
 impl RouteOnAttribute {
     fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
-        let routes = args.route.chunks_exact(2).map(|pair| Route::new(&pair[0], &pair[1]));
-        let routes = routes.collect::<anyhow::Result<Vec<_>>>().context("--route")?;
+        let mut routes = Vec::new();
+        for (name, expression) in &args.when {
+            let route = Route::to_relationship(name, expression);
+            routes.push(route.with_context(|| format!("--when {name}"))?);
+        }
+        for pair in args.route.chunks_exact(2) {
+            routes.push(Route::to_folder(&pair[0], &pair[1]).context("--route")?);
+        }
         let is_file =
             |word: &mut OsString| !routes.is_empty() && !word.to_string_lossy().contains("${");
         if let Some(file) = args.expression.take_if(is_file) {
@@ -104,8 +141,14 @@ impl RouteOnAttribute {
         let filter = args.expression.as_deref().map(condition).transpose()?;
         ensure!(filter.is_some() || !args.invert, "--invert needs an EXPR; it leaves routes alone");
         let conditions = || filter.iter().chain(routes.iter().map(|route| &route.condition));
-        let plan = Plan::reading(args.files)
+        let mut plan = Plan::reading(args.files)
             .for_expressions(|name| conditions().any(|condition| condition.may_read(name)));
+        plan.relationships.extend(args.when.into_iter().map(|(name, _)| (name, Fate::OwnQueue)));
+        match filter {
+            Some(_) => plan.relationships.push((UNMATCHED.to_owned(), Fate::Dropped)),
+            None => plan.main_relationship = Some(UNMATCHED),
+        }
+        let plan = unmatched::plan_for(plan, args.unmatched.as_deref());
         let Args { invert, unmatched, .. } = args;
         Ok((RouteOnAttribute { filter, invert, routes, unmatched, limit: common.max_buffer }, plan))
     }
@@ -122,27 +165,30 @@ impl Tool for RouteOnAttribute {
         let mut taken: Vec<&Route> = Vec::new();
         for route in &self.routes {
             let failed = |error| Error::Failed(format!("route {}: {error}", route.name));
-            if holds(&route.condition).map_err(failed)? && taken.iter().all(|t| t.dir != route.dir)
-            {
+            let is_same = |other: &&Route| (&other.dir, &other.name) == (&route.dir, &route.name);
+            if holds(&route.condition).map_err(failed)? && !taken.iter().any(is_same) {
                 taken.push(route);
             }
         }
-        for route in &taken {
-            out.set(ROUTE, &route.name)?;
-            out.route(item, &route.dir)?;
+        if !passes && taken.is_empty() {
+            out.set(ROUTE, UNMATCHED)?;
+            return unmatched::send(item, self.unmatched.as_deref(), out);
         }
+        if !taken.is_empty() {
+            item.rewindable()?;
+        }
+        // What stays in the line goes first, and so keeps its uuid.
         if passes {
-            out.set(ROUTE, "matched")?;
-            return Ok(Outcome::Passed);
+            out.set(ROUTE, MATCHED)?;
+            out.send(item, MATCHED)?;
         }
-        if taken.is_empty() {
-            out.set(ROUTE, "unmatched")?;
-            match &self.unmatched {
-                Some(dir) => out.route(item, dir)?,
-                None if self.filter.is_none() => return Ok(Outcome::Passed),
-                None => {}
+        for route in taken {
+            out.set(ROUTE, &route.name)?;
+            match &route.dir {
+                Some(dir) => out.keep(item, dir)?,
+                None => out.send(item, &route.name)?,
             }
         }
-        Ok(Outcome::Dropped)
+        Ok(Outcome::Replaced)
     }
 }

@@ -33,7 +33,7 @@ $ updateattribute -a tmp.a=1 -a tmp.b=2 --delete 'tmp\..*' story.txt |
 "#,
     reads: "Those that the expressions name.",
     writes: "Each NAME. A result that is null is set as empty text.",
-    environment: &[],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]

@@ -70,3 +70,38 @@ fn a_flow_does_not_read_its_own_done_or_failure_folder() {
     sandbox.sh("find in -type f -exec touch -d @86400 {} +").ok();
     sandbox.sh(flow).ends(0, "0 files settled");
 }
+
+#[test]
+fn a_free_name_is_found_among_many() {
+    let sandbox = Sandbox::new();
+    (1..=37).for_each(|number| _ = sandbox.write(format!("done/a.{number}.csv"), ""));
+    sandbox.write("done/a.csv", "").write_old("in/a.csv", "new");
+    sandbox.sh(&format!("{COPY} | ackfile in --move-to done")).ok();
+    assert_eq!(sandbox.text("done/a.38.csv"), "new");
+}
+
+#[test]
+fn a_state_file_passes_over_settled_versions_and_forgets_what_is_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.write_old("in/a", "1").write_old("in/line\nbreak", "2").write_old("in/failing", "x");
+    let run = || {
+        let flow = "getfile in --receipts --state in/state | executescript --sink -- sh -c 'grep -v x >> log' |
+            ackfile in --state in/state";
+        sandbox.write("log", "").sh(flow).ends(1, "failing stays");
+        sandbox.text("log")
+    };
+    assert_eq!([run(), run()], ["1\n2\n", ""]);
+    sandbox
+        .sh("touch -r in/a new; echo 3 >> new; touch -r in/a new; mv new in/a; rm in/line*")
+        .ok();
+    sandbox.sh("printf 0123abc >> in/state").ok();
+    assert_eq!([run(), run()], ["3\n", ""]);
+    let state = sandbox.text("in/state");
+    assert!(state.starts_with("flowfile-tools state 1\n") && state.lines().count() == 2, "{state}");
+    for (content, words) in
+        [("flowfile-tools state 2\n", "later release"), ("notes\n", "not a state file")]
+    {
+        sandbox.write("other", content).sh("getfile in --state other").ends(2, words);
+        sandbox.sh("ackfile in --state other").ends(2, words);
+    }
+}

@@ -1,6 +1,7 @@
 //! Tests that run the real binaries, a module per command or topic.
 
 mod ackfile;
+mod attributestojson;
 mod csv2json;
 mod el_eval;
 mod es_put;
@@ -8,16 +9,23 @@ mod evaluatejsonpath;
 mod executescript;
 mod extracttext;
 mod flowcat;
+mod generateflowfile;
 mod getfile;
 mod manuals;
+mod mergecontent;
 mod opensearch;
 mod putfile;
+mod queues;
+mod random_flows;
 mod receipts;
 mod replacetext;
+mod replay;
 mod routeonattribute;
+mod routetext;
 mod splitjson;
 mod splittext;
 mod stage;
+mod stored;
 mod support;
 mod text_cases;
 mod updateattribute;

@@ -50,14 +50,23 @@ impl Transcript {
             }
         }
         let pages = names_in("docs", ".md").into_iter().map(|page| format!("docs/{page}.md"));
-        for page in pages.chain(["README.md".to_owned()]) {
-            for block in
-                fs::read_to_string(project_file(&page)).unwrap().split("```console\n").skip(1)
-            {
-                all.push(Self::parse(block.lines().take_while(|line| *line != "```")));
-            }
-        }
+        all.extend(pages.chain(["README.md".to_owned()]).flat_map(|page| Self::of_page(&page)));
         all
+    }
+
+    pub fn of_page(page: &str) -> Vec<Transcript> {
+        let text = fs::read_to_string(project_file(page)).unwrap();
+        let blocks = text.split("```console\n").skip(1);
+        blocks.map(|block| Self::parse(block.lines().take_while(|line| *line != "```"))).collect()
+    }
+
+    /// Checks those that need no set-up.
+    pub fn check_offline(mut transcripts: Vec<Transcript>) {
+        let unanswering = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = format!("http://{}", unanswering.local_addr().unwrap());
+        transcripts.retain(|transcript| !transcript.needs_set_up());
+        assert!(transcripts.len() > commands().len());
+        transcripts.iter().for_each(|transcript| transcript.check(&server));
     }
 
     /// Whether it needs a server, or a program that a machine with only Rust may lack.
@@ -73,6 +82,11 @@ impl Transcript {
         for (command, expected) in &self.0 {
             let run = sandbox.script(&format!("exec 2>&1; {command}")).env("ES_URL", server).run();
             let shown = run.text();
+            // An example of a failure says so by printing its status.
+            assert!(
+                run.status == 0 || expected.contains(": ") || command.contains("2> /dev/null"),
+                "{command}"
+            );
             let lines = shown.lines().filter(|line| !line.is_empty());
             assert_eq!(
                 lines.collect::<Vec<_>>(),
@@ -85,12 +99,7 @@ impl Transcript {
 
 #[test]
 fn examples_run_as_printed() {
-    let unanswering = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let server = format!("http://{}", unanswering.local_addr().unwrap());
-    let mut transcripts = Transcript::all();
-    transcripts.retain(|transcript| !transcript.needs_set_up());
-    assert!(transcripts.len() > commands().len());
-    transcripts.iter().for_each(|transcript| transcript.check(&server));
+    Transcript::check_offline(Transcript::all());
 }
 
 #[test]
@@ -115,6 +124,6 @@ fn short_help_fits_a_screen_with_the_commands_own_flags_first() {
         let help = Sandbox::new().cmd(&command).arg("-h").env("COLUMNS", "80").run().ok();
         assert!(help.lines().count() <= 24, "{help}");
         let common = help.split_once("Common options:").expect("common options").1;
-        assert!(common.contains("--failure") && !common.contains("Options:"), "{help}");
+        assert!(common.contains("-v") && !common.contains("Options:"), "{help}");
     }
 }

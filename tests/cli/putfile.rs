@@ -1,6 +1,6 @@
 use std::os::unix::fs::symlink;
 
-use crate::support::{Run, Sandbox, frame};
+use crate::support::{Run, Sandbox, frame, wait_until};
 
 fn put(sandbox: &Sandbox, flags: &str, attributes: &[(&str, &str)], content: &str) -> Run {
     sandbox.script(&format!("putfile {flags}")).stdin(frame(attributes, content)).run()
@@ -78,4 +78,57 @@ fn a_split_never_replaces_the_one_before() {
         ackfile in --delete";
     sandbox.write_table("in/a.csv", 3).sh(flow).ends(1, "each split needs a name of its own");
     assert_eq!(sandbox.files("in"), ["a.csv"]);
+}
+
+#[test]
+fn a_run_does_not_replace_what_it_has_stored_for_another_source() {
+    let sandbox = Sandbox::new();
+    sandbox.write_old("in/x/a", "1").write_old("in/y/a", "2").write_old("in/z/a", "1");
+    let flow = |rule| {
+        sandbox.sh(&format!(
+            "getfile in --receipts | putfile out --conflict {rule} | ackfile in --delete"
+        ))
+    };
+    sandbox
+        .sh("getfile in | putfile other --conflict replace")
+        .ends(0, "y/a: warning: it replaces other/a");
+    flow("replace").ends(1, "y/a: out/a exists with other content, which this run has stored");
+    assert_eq!((sandbox.files("in"), sandbox.text("out/a")), (vec!["y/a".into()], "1".into()));
+    sandbox.write_old("in/z/a", "3");
+    flow("overwrite").ok();
+    assert_eq!(sandbox.text("out/a"), "3");
+}
+
+#[test]
+fn a_watcher_may_replace_the_result_of_an_earlier_version() {
+    let sandbox = Sandbox::new();
+    let flow = "getfile in --watch --interval 20ms --receipts | putfile out --conflict replace |
+        ackfile in --delete";
+    let _flow = sandbox.write_old("in/a", "0").script(flow).spawn();
+    wait_until("the first is settled", || sandbox.files("in").is_empty());
+    sandbox.write_old("a", "1").sh("mv a in").ok();
+    wait_until("the second is stored", || sandbox.text("out/a") == "1");
+}
+
+#[test]
+fn equal_records_get_a_file_each_under_rename_and_no_more_on_a_replay() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "item\ntea\ntea\ncake\ncake\ntea\n");
+    for _ in 0..2 {
+        sandbox.sh("csv2json -F a.csv | splitjson | putfile out --conflict rename").ok();
+        assert_eq!(sandbox.files("out").len(), 5);
+    }
+}
+
+#[test]
+fn a_rerun_removes_the_drafts_of_a_killed_run_and_of_no_other() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("out/.flowfile-dead.tmp", "")
+        .write("out/.flowfile-live.tmp", "")
+        .write("out/a", "x");
+    let live = std::fs::File::open(sandbox.join("out/.flowfile-live.tmp")).unwrap();
+    live.lock().unwrap();
+    put(&sandbox, "out", &[("filename", "a")], "x").ok();
+    assert_eq!(sandbox.files("out"), [".flowfile-live.tmp", "a"]);
 }

@@ -1,6 +1,6 @@
 //! No source is settled unless its data is safe. Every flow runs under plain `sh`.
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, wait_until};
 
 fn with_two_tables() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -26,8 +26,8 @@ fn a_mistake_in_the_middle_settles_nothing() {
         ("csv2json --ndjsno", 3, "--ndjson"),
         ("csv2jsno", 3, "not found"),
         ("csv2json | splitjson -p '$.[?('", 3, "end-of-run receipt did not arrive"),
-        ("csv2json | splitjson -p '$.rwos'", 1, "finds nothing"),
-        ("csv2json | splitjson -p '$.rwos[*]'", 1, "stays"),
+        ("csv2json | splitjson -p '$..rwos'", 1, "has selected nothing so far"),
+        ("executescript -- sh -c nosuchprogram", 3, "status 127"),
         ("csv2json -P", 3, "a receipt has reached plain output"),
         ("head -c 100", 3, "frame 1"),
         ("putfile first", 3, "give that sink --tee"),
@@ -42,8 +42,6 @@ fn data_that_is_stored_nowhere_settles_nothing() {
     settles_nothing("putfile out --tee | csv2json", 1, "undelivered");
     settles_nothing("csv2json | es-put --index i --dry-run", 3, "end-of-run receipt");
     settles_nothing("updateattribute --delete 'abs.*' | putfile in", 1, "is the source itself");
-    let archived = "putfile copies --tee | csv2json | splitjson -p '$[*].nope' | putfile out";
-    settles_nothing(archived, 1, "the path $[*].nope selects nothing; --allow-empty");
     settles_nothing("routeonattribute '${filename:isNull()}' | putfile out", 1, "--allow-empty");
 }
 
@@ -60,7 +58,10 @@ fn a_failure_withholds_only_its_own_source_and_only_unless_kept() {
     let sandbox = with_two_tables();
     sandbox.write_old("in/ab.csv", "id\n1\n2,extra\n3\n4\n5\n");
     let converting = flow("csv2json | putfile out");
-    sandbox.sh(&converting).ends(1, "ab.csv stays: csv2json: a failure was not kept");
+    sandbox
+        .sh(&converting)
+        .ends(1, "ab.csv stays: csv2json: a failure was not kept")
+        .says("--id-field");
     assert_eq!(sandbox.files("in"), ["ab.csv"]);
     sandbox.script(&converting).env("FLOWFILE_FAILURE", "errors").run().ends(1, "1 failure");
     assert_eq!(sandbox.files("done"), ["a.csv", "ab.csv", "b.csv"]);
@@ -134,11 +135,63 @@ fn a_kept_failure_that_comes_first_holds_no_source_of_which_the_rest_passes() {
 }
 
 #[test]
-fn a_kept_row_does_not_vouch_for_rows_that_a_mistyped_path_missed() {
-    let sandbox = Sandbox::new();
-    sandbox.write_old("in/a.csv", "id\n1\n2,extra\n3\n4\n5\n");
-    let missing = flow("csv2json --failure errors | splitjson -p '$..nope' | putfile out");
-    sandbox.sh(&missing).ends(1, "a.csv stays: splitjson: the path $..nope selects nothing");
-    sandbox.sh(&format!("{missing} --allow-empty"));
-    assert_eq!(sandbox.files("done"), ["a.csv"]);
+fn a_file_that_fails_whole_is_kept_and_settled_even_if_nothing_has_passed() {
+    let sandbox = with_two_tables();
+    sandbox
+        .sh(&flow("csv2json | splitjson -p '$.rwos' --failure errors | putfile out"))
+        .ends(1, "finds nothing");
+    assert_eq!((sandbox.files("done").len(), sandbox.kept("errors").len()), (2, 2));
+}
+
+#[test]
+fn an_idle_pipeline_ends_when_its_sink_dies() {
+    let sandbox = with_two_tables();
+    let sink = "sh -c 'echo $$ > pid; exec putfile out --name \"\\${uuid}\"'";
+    let script =
+        flow(&format!("csv2json | splitjson | {sink}")).replace("--receipts", "--receipts --watch");
+    let live = sandbox.script(&format!("{script}; echo ended with $?")).spawn();
+    wait_until("both are settled", || sandbox.files("done").len() == 2);
+    sandbox.sh("kill -KILL $(cat pid)").ok();
+    live.expect("ended with 3");
+}
+
+#[test]
+fn a_file_with_several_names_is_read_once_and_settled_under_all() {
+    for links in [
+        "ln -s b.csv in/a.csv; ln -s a.csv in/c.csv",
+        "ln in/b.csv in/c.csv",
+        "ln in/b.csv in/c.csv; ln -s c.csv in/a.csv",
+    ] {
+        for how in ["--delete", "--move-to done"] {
+            let sandbox = Sandbox::new();
+            sandbox.write_table("in/b.csv", 1).sh(links).ok();
+            let names = sandbox.files("in");
+            let script = |sink: &str| format!("getfile in --receipts | {sink} | ackfile in {how}");
+            sandbox.sh(&script("cat")).ends(1, "undelivered");
+            assert_eq!(sandbox.files("in"), names);
+            sandbox.sh(&script("putfile out")).ok();
+            assert_eq!(
+                (sandbox.files("in").len(), sandbox.files("out")),
+                (0, vec!["b.csv".into()]),
+                "{links}"
+            );
+        }
+    }
+    let sandbox = with_two_tables();
+    sandbox.sh(&format!("ln -s gone in/latest; {}", flow("putfile out"))).ok();
+}
+
+#[test]
+fn a_script_can_be_a_sink_keep_the_content_and_declare_an_outage() {
+    settles_nothing("executescript --sink --outage-status 7 -- sh -c 'exit 7'", 3, "status 7");
+    let sandbox = with_two_tables();
+    let script = r#"executescript --keep-content -- echo |
+        executescript --sink --failure errors -- sh -c 'grep a- >> all || { echo no >&2; exit 5; }'"#;
+    sandbox.sh(&flow(script)).ends(1, "b.csv: sh exited with status 5: no");
+    let kept = &sandbox.kept("errors")[0];
+    assert_eq!(
+        [kept.get("execution.status"), kept.get("execution.error")],
+        [Some("5"), Some("no")]
+    );
+    assert_eq!((sandbox.files("done").len(), sandbox.text("all").lines().count()), (2, 3));
 }

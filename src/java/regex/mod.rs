@@ -112,15 +112,29 @@ impl Regex {
 
     /// Whether it matches all of `text`, as Java's `matches`.
     pub fn is_whole_match(&self, text: &str) -> Result<bool, MatchError> {
-        let Compiled { source, tree, names, whole, is_literal, required, .. } = &*self.0;
-        if *is_literal {
-            return Ok(text.as_bytes() == required.needle());
+        if self.0.is_literal {
+            return Ok(text.as_bytes() == self.0.required.needle());
         }
-        let anchored = || {
+        self.anchored().is_match(text)
+    }
+
+    /// The groups, from group 0 on, if it matches all of `text`.
+    pub fn whole_match<'t>(
+        &self,
+        text: &'t str,
+    ) -> Result<Option<Vec<Option<&'t str>>>, MatchError> {
+        let mut matches = self.anchored().matches(text);
+        Ok(matches
+            .next_match()?
+            .map(|groups| (0..=self.group_count()).map(|at| groups.get(at)).collect()))
+    }
+
+    fn anchored(&self) -> &Regex {
+        let Compiled { source, tree, names, whole, .. } = &*self.0;
+        whole.get_or_init(|| {
             let [start, end] = [Anchor::TextStart, Anchor::TextEnd].map(Node::Anchor);
             Regex::of_tree(source, Node::Sequence(vec![start, tree.clone(), end]), names.clone())
-        };
-        whole.get_or_init(anchored).is_match(text)
+        })
     }
 
     /// The matches in `text`, from left to right.

@@ -1,12 +1,16 @@
-//! FlowFiles that leave the stream for a folder: failures and routes.
+//! Failures, and FlowFiles that leave the stream for a folder.
 
 use std::fmt::Display;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::Output;
+use super::sending::Kind;
 use crate::flowfile::identity::Family;
 use crate::flowfile::{Attributes, Content, ENTRY_DATE, FlowFile, now_millis};
+use crate::stage::envelope::without_this_run;
 use crate::stage::receipt::Count;
+use crate::stage::routes::{FAILURE, Route};
 use crate::stage::values::show_count;
 use crate::stage::{Error, Item, Result};
 
@@ -23,7 +27,7 @@ pub struct Part<'a> {
 }
 
 impl Output {
-    /// Reports and keeps one part of `item`, whose work goes on.
+    /// Reports and sets aside one part of `item`, whose work goes on.
     pub fn fail_part(&mut self, item: &Item, part: Part<'_>, reason: impl Display) -> Result<()> {
         let set_aside = self.set_aside(item, &reason.to_string(), |attributes| {
             if let Some(selector) = part.selector {
@@ -36,24 +40,34 @@ impl Output {
         set_aside.map_err(Error::Fatal)
     }
 
+    /// Sets an attribute that `item` has even if it fails, such as a server's reply.
+    pub fn set_on_failure_too(&mut self, name: &str, value: &str) -> Result<()> {
+        self.pending.evidence.push(name, value);
+        self.set(name, value)
+    }
+
     /// Reports a failure for which there is no FlowFile, such as a file that cannot be opened.
-    pub fn fail_unread(&mut self, message: impl Display) {
-        self.report.complain(message);
-        self.ledger.count(Count::Failed);
+    pub fn fail_unread(&mut self, subject: &str, cause: impl Display) {
+        self.report.complain(subject, "", &cause.to_string());
+        self.ledger.count_stray_failure();
     }
 
     /// Keeps a copy of `item`, with the attributes set so far, durably under `dir`.
-    pub fn route(&mut self, item: &Item, dir: &Path) -> Result<()> {
-        let mut flowfile =
-            FlowFile::new(self.result.changed(item)?.clone(), item.rewindable()?.clone());
-        flowfile.attributes.set("uuid", item.uuid()?);
-        self.result.routed = true;
-        self.keep_in(dir, &flowfile).map_err(Error::Fatal)
+    pub fn keep(&mut self, item: &Item, dir: &Path) -> Result<()> {
+        self.pending.apply_changes(item);
+        self.pending.outgoing.set("uuid", item.uuid()?);
+        super::sending::check_size(self.pending.outgoing.encoded().1.len())?;
+        self.keep_outgoing(dir, item, item.rewindable()?.clone()).map_err(Error::Fatal)
     }
 
     pub(super) fn fail(&mut self, item: &Item, reason: &str) -> anyhow::Result<()> {
         self.outlet.roll_back();
         self.set_aside(item, reason, |_| item.rewindable().cloned())
+    }
+
+    /// Whether `--to` or `--terminate` takes care of failures.
+    pub(super) fn handles_failures(&self) -> bool {
+        self.routes.named(FAILURE).is_some_and(Route::is_used)
     }
 
     fn set_aside(
@@ -64,30 +78,42 @@ impl Output {
     ) -> anyhow::Result<()> {
         let reason =
             reason.char_indices().nth(LONGEST_REASON).map_or(reason, |(cut, _)| &reason[..cut]);
-        self.fail_unread(format_args!("{}: {reason}", item.name()));
-        let Some(dir) = self.failure_dir.clone() else {
-            self.withhold(
-                "a failure was not kept; --failure DIR or FLOWFILE_FAILURE keeps failures",
-            );
+        self.report.complain(&item.file_name(), &item.place(), reason);
+        let routes = Rc::clone(&self.routes);
+        let route = routes.named(FAILURE).filter(|route| route.is_used());
+        let dir = self.failure_dir.clone();
+        if route.is_none() {
+            self.ledger.count(Count::Failed);
+        }
+        if route.is_none() && dir.is_none() {
+            self.hold("a failure was not kept; --failure DIR or FLOWFILE_FAILURE keeps failures");
             return Ok(());
-        };
-        let mut flowfile = FlowFile::new(item.attributes().clone(), Content::default());
-        flowfile.attributes.set("uuid", item.uuid()?);
-        flowfile.content = content(&mut flowfile.attributes)?;
-        flowfile.attributes.set("failure.tool", self.command);
-        flowfile.attributes.set("failure.reason", reason);
-        self.keep_in(&dir, &flowfile)
+        }
+        let outgoing = &mut self.pending.outgoing;
+        outgoing.copy_from(item.attributes());
+        outgoing.merge(&self.pending.evidence);
+        outgoing.set("uuid", item.uuid()?);
+        let content = content(outgoing)?;
+        outgoing.set("failure.tool", self.command);
+        outgoing.set("failure.reason", reason);
+        match (route, dir) {
+            (Some(route), _) => {
+                self.send_outgoing(route, item, &content, Kind::Separate).map_err(Error::into_cause)
+            }
+            (None, dir) => self.keep_outgoing(&dir.unwrap_or_default(), item, content),
+        }
     }
 
-    fn keep_in(&mut self, dir: &Path, flowfile: &FlowFile) -> anyhow::Result<()> {
-        let kept = self.keep.add(dir, flowfile)?;
+    fn keep_outgoing(&mut self, dir: &Path, item: &Item, content: Content) -> anyhow::Result<()> {
+        let attributes = without_this_run(&self.pending.outgoing);
+        let kept = self.keep.add(dir, &FlowFile::new(attributes, content), item.mode())?;
         self.outlet.sync_later(&kept.path, Some(&kept.file));
         self.ledger.count(Count::Kept);
         Ok(())
     }
 
     /// Says where this run's failures are.
-    pub(in crate::stage) fn point_to_failures(&self) {
+    pub(super) fn point_to_failures(&self) {
         if let Some(path) = self.failure_dir.as_ref().and_then(|dir| self.keep.path_under(dir)) {
             let failures = show_count(self.ledger.total(Count::Failed), "failure");
             self.report.say(format_args!("{failures}; see {}", path.display()));

@@ -10,18 +10,22 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::stage::receipt::{self, Count, Data, Receipt, Version};
+use super::shared::state::{self, Recorder};
+use crate::stage::receipt::{self, Count, Receipt, Version};
 use crate::stage::values::show_count;
-use crate::stage::{self, Batching, Common, Framing, Item, Manual, Outcome, Output, Plan, atomic};
-use relocate::Archive;
+use crate::stage::{
+    self, Common, Framing, Item, Manual, Outcome, Output, Plan, Receipts, Tool, atomic,
+};
+use relocate::{Archive, Source};
 
 const MANUAL: Manual = Manual {
     name: "ackfile",
-    summary: "Remove or move source files once their data is safe",
+    summary: "Delete, move or record source files once their data is safe",
     description: "Ends a pipeline that starts with getfile --receipts. A file's receipt arrives \
         only when everything made from it has been delivered, dropped on purpose, or kept in a \
-        failure or route folder; ackfile then deletes or moves the file. It touches only files \
-        inside DIR that are unchanged since they were read.
+        failure or route folder; ackfile then deletes or moves the file, or notes it in a state \
+        file. It touches only files inside a DIR that are unchanged since they were read. With no \
+        DIR it only reports, for a flow that starts with generateflowfile or invokehttp.
 
         Its exit status speaks for the whole pipeline, so no pipefail is needed: 3 if any stage \
         did not run to its end, 1 if any stage had failures or a source had to stay.",
@@ -32,19 +36,34 @@ $ ls done
 people_part_1.csv
 people_part_2.csv
 products_part_1.csv
+
+# Leave the folder as it is, and pass over what an earlier run has settled
+$ getfile in --receipts --state seen | putfile out | ackfile in --state seen
+$ getfile in --state seen | el-eval '${filename}'
 "#,
     reads: "Those of receipts, under the reserved prefix.",
-    writes: "None.",
-    environment: &[],
+    relationships: &[],
+    idle_flags: &[
+        "framed",
+        "plain",
+        "from",
+        "to",
+        "terminate",
+        "attr",
+        "failure",
+        "raw-input",
+        "max-buffer",
+    ],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("how").required(true))]
-#[command(override_usage = "ackfile [OPTIONS] DIR <--delete|--move-to DIR>")]
+#[command(group = clap::ArgGroup::new("how").requires("dirs"))]
+#[command(override_usage = "ackfile [OPTIONS] DIR... <--delete|--move-to DIR|--state FILE>")]
 struct Args {
-    /// The folder that getfile reads
-    #[arg(value_name = "DIR")]
-    dir: PathBuf,
+    /// The folders that getfile reads
+    #[arg(value_name = "DIR", requires = "how")]
+    dirs: Vec<PathBuf>,
 
     /// Delete settled files
     #[arg(long, group = "how")]
@@ -53,6 +72,10 @@ struct Args {
     /// Move settled files here, keeping subfolders; a taken name gets a number
     #[arg(long, value_name = "DIR", group = "how")]
     move_to: Option<PathBuf>,
+
+    /// Leave settled files in place, and note them here for getfile --state
+    #[arg(long, value_name = "FILE", group = "how")]
+    state: Option<PathBuf>,
 
     /// Also settle a file of which nothing was delivered or kept
     #[arg(long)]
@@ -63,13 +86,16 @@ pub fn main() -> ExitCode {
     stage::run(&MANUAL, Ackfile::new)
 }
 
-#[derive(Default)]
+enum Action {
+    Delete,
+    Move(Archive),
+    Record(Recorder),
+}
+
 struct Ackfile {
-    dir: PathBuf,
-    archive: Option<Archive>,
+    dirs: Vec<PathBuf>,
+    action: Action,
     allow_empty: bool,
-    /// FlowFiles have arrived since the last receipt.
-    data_arrived: bool,
     unfinished_runs: HashSet<String>,
     /// The failures of all stages, known once a run has ended.
     failures: Option<u64>,
@@ -77,99 +103,157 @@ struct Ackfile {
     left: u64,
 }
 
+const UNDELIVERED: &str = "its data reached ackfile undelivered";
+
 impl Ackfile {
-    fn new(args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
-        let dir = fs::canonicalize(&args.dir).with_context(|| args.dir.display().to_string())?;
-        ensure!(dir.is_dir(), "{} is not a folder", args.dir.display());
-        if let Some(done) = &args.move_to {
-            ensure!(!atomic::is_same_file(done, &dir), "--move-to must be another folder than DIR");
-            ensure!(
-                done.is_dir() || !done.exists(),
-                "--move-to: {} is not a folder",
-                done.display()
-            );
+    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        ensure!(!common.queues.chooses_queues(), "it answers for every queue; drop --from");
+        let mut dirs = Vec::new();
+        for dir in &args.dirs {
+            dirs.push(fs::canonicalize(dir).with_context(|| dir.display().to_string())?);
+            ensure!(dir.is_dir(), "{} is not a folder", dir.display());
         }
-        let archive = args.move_to.map(|done| Archive::new(done, dir.clone()));
-        let plan = Plan { framing: Framing::Plain, ..Plan::reading(Vec::new()) };
-        Ok((Ackfile { dir, archive, allow_empty: args.allow_empty, ..Ackfile::default() }, plan))
+        let action = match (args.move_to, args.state) {
+            (Some(done), _) => {
+                let is_input = dirs.iter().any(|dir| atomic::is_same_file(&done, dir));
+                ensure!(!is_input, "--move-to must be another folder than DIR");
+                ensure!(
+                    done.is_dir() || !done.exists(),
+                    "--move-to: {} is not a folder",
+                    done.display()
+                );
+                Action::Move(Archive::new(done, dirs.clone()))
+            }
+            (_, Some(file)) => {
+                state::read(&file, |_| {})
+                    .with_context(|| format!("--state {}", file.display()))?;
+                Action::Record(Recorder::new(file))
+            }
+            _ => Action::Delete,
+        };
+        let plan = Plan {
+            framing: Framing::Plain,
+            receipts: Receipts::End,
+            is_listing: true,
+            verbatim: true,
+            ..Plan::reading(Vec::new())
+        };
+        let (allow_empty, unfinished_runs) = (args.allow_empty, HashSet::new());
+        Ok((
+            Ackfile {
+                dirs,
+                action,
+                allow_empty,
+                unfinished_runs,
+                failures: None,
+                settled: 0,
+                left: 0,
+            },
+            plan,
+        ))
     }
 
     /// Why the pipeline's account of a source does not let it go.
     fn objection(&self, receipt: &Receipt) -> Option<String> {
-        if let Some(reason) = receipt.withheld() {
-            return Some(reason.to_owned());
-        }
-        if self.data_arrived && receipt.data() != Data::Teed {
-            let advice = "put a sink, es-put or putfile, before it";
-            return Some(format!("its data reached ackfile undelivered; {advice}"));
-        }
-        let is_empty = receipt.count(Count::Delivered) == 0 && receipt.count(Count::Kept) == 0;
-        let reason =
-            receipt.emptied().or(is_empty.then_some("nothing of it was delivered or kept"));
-        let reason = reason.filter(|_| !self.allow_empty)?;
-        Some(format!("{reason}; --allow-empty settles such files"))
+        let held = receipt.held().map(|reason| reason.trim_start_matches("ackfile: "));
+        let Some(reason) =
+            held.filter(|reason| !(receipt.is_teed() && reason.starts_with(UNDELIVERED)))
+        else {
+            let reason = receipt.emptiness().filter(|_| !self.allow_empty)?;
+            return Some(format!("{reason}; --allow-empty settles such files"));
+        };
+        Some(match receipt.count(Count::Delivered) {
+            0 => reason.to_owned(),
+            delivered => format!(
+                "{reason}. Of its records, {delivered} were delivered, and editing the file gives \
+                 them new ids, so they would be loaded twice unless es-put has --id-field"
+            ),
+        })
     }
 
     /// Returns what was done with the file.
-    fn settle(&mut self, receipt: &Receipt) -> io::Result<String> {
-        if let Some(reason) = self.objection(receipt) {
-            return Err(io::Error::other(reason));
-        }
-        let file = receipt::locate(&receipt.file())?;
-        let Ok(relative) = file.strip_prefix(&self.dir) else {
-            return Err(io::Error::other(format!("it is outside {}", self.dir.display())));
+    fn settle(&mut self, receipt: &Receipt, file: &Path) -> io::Result<String> {
+        let file = receipt::locate(file)?;
+        let inside = self.dirs.iter().filter_map(|dir| file.strip_prefix(dir).ok());
+        let Some(relative) = inside.min_by_key(|relative| relative.as_os_str().len()) else {
+            let dirs: Vec<_> = self.dirs.iter().map(|dir| dir.display().to_string()).collect();
+            return Err(io::Error::other(match dirs.as_slice() {
+                [] => "ackfile was given no DIR".to_owned(),
+                _ => format!("it is outside {}", dirs.join(" and ")),
+            }));
         };
-        let check_unchanged = |file: &Path| match receipt.is_for(Version::of(&fs::metadata(file)?))
-        {
-            true => Ok(()),
-            false => Err(io::Error::other("it has changed since it was read")),
-        };
-        check_unchanged(&file)?;
-        match &mut self.archive {
-            Some(archive) => {
-                let target = archive.take(&file, relative, check_unchanged)?;
-                Ok(format!("moved to {}", target.display()))
+        let source = Source::as_read(&file, receipt)?;
+        let changed = match &mut self.action {
+            Action::Record(state) => {
+                return state
+                    .record(Version::of(source.metadata()), &file)
+                    .map(|()| "recorded".to_owned());
             }
-            None => fs::remove_file(&file).map(|()| "deleted".to_owned()),
-        }
+            Action::Delete => source.delete().map(|()| "deleted".to_owned()),
+            Action::Move(archive) => archive
+                .take(&source, relative)
+                .map(|target| format!("moved to {}", target.display())),
+        };
+        changed.map_err(|error| match error.kind() {
+            kind @ (ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => io::Error::new(
+                kind,
+                format!("{error}; if its folder may not be changed, give getfile and ackfile --state FILE"),
+            ),
+            _ => error,
+        })
     }
 }
 
-impl Batching for Ackfile {
-    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
-        self.data_arrived = true;
+impl Tool for Ackfile {
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        if !item.is_delivered() {
+            let queue = item.queue();
+            let from =
+                if queue == stage::MAIN { String::new() } else { format!(" with --from {queue}") };
+            out.hold(format_args!(
+                "{UNDELIVERED}, in the queue {queue}; put a sink such as es-put or putfile{from} before it"
+            ));
+        }
         // Reading to the end spares the stage before us a broken pipe, which would hide its errors.
         if item.known_size().is_none() {
             io::copy(&mut item.open(), &mut io::sink())?;
         }
-        out.conclude(item, Ok(Outcome::Dropped))
+        Ok(Outcome::Dropped)
     }
 
-    fn receive(&mut self, receipt: Receipt, out: &mut Output) -> anyhow::Result<()> {
+    fn see_receipt(&mut self, receipt: &Receipt, out: &mut Output) -> anyhow::Result<()> {
         if receipt.ends_run() {
             self.unfinished_runs.remove(receipt.run());
             self.failures = self.failures.max(Some(receipt.count(Count::Failed)));
             return Ok(());
         }
         self.unfinished_runs.insert(receipt.run().to_owned());
-        let file = receipt.file();
-        match self.settle(&receipt) {
+        let subject = receipt.subject();
+        let (file, objection) = match (receipt.file(), self.objection(receipt)) {
+            (Some(file), objection) => (file, objection),
+            (None, objection) => {
+                objection.inspect(|reason| out.fail_unread(&subject, reason));
+                return Ok(());
+            }
+        };
+        match objection
+            .map_or_else(|| self.settle(receipt, &file), |why| Err(io::Error::other(why)))
+        {
             Ok(done) => {
                 self.settled += 1;
-                out.log(format_args!("{}: {done}", file.display()));
+                out.report().log(format_args!("{subject}: {done}"));
             }
             Err(error)
                 if error.kind() == ErrorKind::NotFound && file.symlink_metadata().is_err() =>
             {
-                out.notice(format_args!("{}: warning: it has gone already", file.display()));
+                out.report().say(format_args!("{subject}: warning: it has gone already"));
             }
-            Err(error) if is_outage(&error) => bail!("cannot settle {}: {error}", file.display()),
+            Err(error) if is_outage(&error) => bail!("cannot settle {subject}: {error}"),
             Err(error) => {
                 self.left += 1;
-                out.fail_unread(format_args!("{} stays: {error}", file.display()));
+                out.fail_unread(&format!("{subject} stays"), error);
             }
         }
-        self.data_arrived = false;
         Ok(())
     }
 
@@ -180,8 +264,14 @@ impl Batching for Ackfile {
                  getfile has no --receipts; unsettled files stay for the next run"
             );
         };
+        if let Action::Record(state) = &mut self.action {
+            state.prune().context("cannot write the file of --state")?;
+        }
         if failures > 0 {
-            out.fail_unread(format_args!("earlier stages had {}", show_count(failures, "failure")));
+            out.fail_unread(
+                "",
+                format_args!("earlier stages had {}", show_count(failures, "failure")),
+            );
         }
         Ok(())
     }

@@ -1,87 +1,136 @@
-//! Moving a settled file without overwriting another, across file systems too.
+//! Deleting or moving just the version of a file that was read, and overwriting no other.
+//!
+//! A writer may replace a file at any moment. So the file is first renamed, then checked under its
+//! new name, and put back if it is the wrong one.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-use rustix::io::Errno;
-
+use crate::os;
 use crate::stage::atomic::{self, Draft};
-use crate::stage::receipt::DONE_MARKER;
+use crate::stage::receipt::{Receipt, Version};
+use crate::tools::shared::done_marker;
+
+pub struct Source<'a> {
+    path: &'a Path,
+    metadata: Metadata,
+    /// Of the link, if `path` is one.
+    entry: Version,
+}
+
+fn changed() -> io::Error {
+    io::Error::other("it has changed since it was read")
+}
+
+impl<'a> Source<'a> {
+    pub fn as_read(path: &'a Path, receipt: &Receipt) -> io::Result<Self> {
+        let entry = Version::of_content(&fs::symlink_metadata(path)?);
+        let metadata = fs::metadata(path)?;
+        if receipt.is_for(&metadata) {
+            Ok(Source { path, metadata, entry })
+        } else {
+            Err(changed())
+        }
+    }
+
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    pub fn delete(&self) -> io::Result<()> {
+        let aside = atomic::scrap_name(atomic::folder_of(self.path));
+        fs::rename(self.path, &aside)?;
+        self.confirm(&aside)?;
+        fs::remove_file(aside)
+    }
+
+    /// Checks the file that now is at `moved`.
+    fn confirm(&self, moved: &Path) -> io::Result<()> {
+        if Version::of_content(&fs::symlink_metadata(moved)?) == self.entry {
+            return Ok(());
+        }
+        with_free_name(self.path, |back| os::rename_unless_taken(moved, back))?;
+        Err(changed())
+    }
+}
 
 /// The folder of `--move-to`.
 pub struct Archive {
     dir: PathBuf,
-    /// The folder that the flow reads, until the archive has been made ready.
-    input_dir: Option<PathBuf>,
+    /// The folders that the flow reads, until the archive has been made ready.
+    input_dirs: Option<Vec<PathBuf>>,
 }
 
 impl Archive {
-    pub fn new(dir: PathBuf, input_dir: PathBuf) -> Self {
-        Archive { dir, input_dir: Some(input_dir) }
+    pub fn new(dir: PathBuf, input_dirs: Vec<PathBuf>) -> Self {
+        Archive { dir, input_dirs: Some(input_dirs) }
     }
 
-    /// Moves `file` to `relative` within the archive, or to a numbered name beside that.
-    pub fn take(
-        &mut self,
-        file: &Path,
-        relative: &Path,
-        check_unchanged: impl Fn(&Path) -> io::Result<()>,
-    ) -> io::Result<PathBuf> {
+    /// Moves `source` to `relative` within the archive, or to a numbered name beside that.
+    pub fn take(&mut self, source: &Source, relative: &Path) -> io::Result<PathBuf> {
         self.make_ready()?;
         let wanted = self.dir.join(relative);
         let folder = atomic::folder_of(&wanted);
         atomic::create_dirs(folder)?;
-        match with_free_name(&wanted, |target| rename_unless_taken(file, target)) {
+        match with_free_name(&wanted, |target| os::rename_unless_taken(source.path, target)) {
+            Ok(target) => return source.confirm(&target).map(|()| target),
             Err(error) if error.kind() == ErrorKind::CrossesDevices => {}
-            moved => return moved,
+            Err(error) => return Err(error),
         }
-        let mut copy = Some(copy_into(folder, file)?);
-        check_unchanged(file)?;
+        let mut copy = Some(copy_into(folder, source.path)?);
         let target = with_free_name(&wanted, |target| {
             copy = copy.take().expect("given back while the name is taken").publish(target)?;
             Ok(copy.is_none())
         })?;
         atomic::sync_dir(folder)?;
-        check_unchanged(file)?;
-        fs::remove_file(file).map(|()| target)
+        if let Err(error) = source.delete() {
+            // The source stays, so each run would add a copy.
+            if source.path.exists() {
+                fs::remove_file(&target)?;
+            }
+            return Err(error);
+        }
+        Ok(target)
     }
 
-    /// An archive inside the input folder is marked, so that getfile stays out of it.
+    /// An archive inside an input folder is marked, so that getfile stays out of it.
     fn make_ready(&mut self) -> io::Result<()> {
-        if let Some(input_dir) = &self.input_dir {
+        if let Some(input_dirs) = &self.input_dirs {
             atomic::create_dirs(&self.dir)?;
-            if fs::canonicalize(&self.dir)?.starts_with(input_dir) {
-                File::create(self.dir.join(DONE_MARKER))?;
-                atomic::sync_dir(&self.dir)?;
+            let dir = fs::canonicalize(&self.dir)?;
+            if input_dirs.iter().any(|input| dir.starts_with(input)) {
+                done_marker::write(&dir)?;
             }
-            self.input_dir = None;
+            self.input_dirs = None;
         }
         Ok(())
     }
 }
 
-/// Offers `wanted`, then numbered names, until `claim` gets one.
+/// Offers `wanted`, then numbered names, until `claim` gets one. Numbers are tried by doubling
+/// and then halving, since a folder may hold thousands.
 fn with_free_name(
     wanted: &Path,
     mut claim: impl FnMut(&Path) -> io::Result<bool>,
 ) -> io::Result<PathBuf> {
-    let (mut target, mut number) = (wanted.to_owned(), 0_u64);
-    while target.symlink_metadata().is_ok() || !claim(&target)? {
-        number += 1;
-        target = atomic::tagged(wanted, number);
-    }
-    Ok(target)
-}
-
-fn rename_unless_taken(file: &Path, target: &Path) -> io::Result<bool> {
-    match renameat_with(CWD, file, CWD, target, RenameFlags::NOREPLACE) {
-        Ok(()) => Ok(true),
-        Err(Errno::EXIST) => Ok(false),
-        // NFS has no such rename; the name was free a moment ago.
-        Err(Errno::INVAL | Errno::NOSYS) => fs::rename(file, target).map(|()| true),
-        Err(error) => Err(error.into()),
+    let name =
+        |number| if number == 0 { wanted.to_owned() } else { atomic::tagged(wanted, number) };
+    let is_taken = |number: u64| name(number).symlink_metadata().is_ok();
+    let mut lowest = 0;
+    loop {
+        let mut free = lowest;
+        while is_taken(free) {
+            (lowest, free) = (free + 1, free * 2 + 1);
+        }
+        while lowest < free {
+            let middle = lowest.midpoint(free);
+            if is_taken(middle) { lowest = middle + 1 } else { free = middle }
+        }
+        if claim(&name(free))? {
+            return Ok(name(free));
+        }
+        lowest = free + 1;
     }
 }
 
@@ -90,9 +139,35 @@ fn copy_into(folder: &Path, file: &Path) -> io::Result<Draft> {
     let original = source.metadata()?;
     let draft = Draft::private(folder)?;
     io::copy(&mut source, &mut draft.file())?;
-    // As with mv: only root may give a file away, and the content is what matters.
+    // As with mv: not everyone may set these everywhere, and the content is what matters.
     let _ = draft.copy_owner(&original);
-    draft.file().set_permissions(original.permissions())?;
-    draft.file().set_modified(original.modified()?)?;
+    let _ = draft.file().set_modified(original.modified()?);
+    atomic::set_mode(draft.file(), original.permissions())?;
     Ok(draft)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_that_arrives_after_the_check_is_put_back() {
+        for deletes in [true, false] {
+            let dir = tempfile::tempdir().unwrap();
+            let [path, newer, done] = ["a", "newer", "done"].map(|name| dir.path().join(name));
+            fs::write(&path, "read").and(fs::write(&newer, "unread")).unwrap();
+            let receipt = Receipt::for_source("run", &path, Version::of(&path.metadata().unwrap()));
+            let source = Source::as_read(&path, &receipt).unwrap();
+            fs::rename(newer, &path).unwrap();
+            let mut archive = Archive::new(done.clone(), Vec::new());
+            let result = if deletes {
+                source.delete()
+            } else {
+                archive.take(&source, "a".as_ref()).map(drop)
+            };
+            assert_eq!(result.unwrap_err().to_string(), changed().to_string());
+            assert_eq!(fs::read_to_string(&path).unwrap(), "unread");
+            assert!(!done.join("a").exists());
+        }
+    }
 }

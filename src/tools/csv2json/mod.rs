@@ -9,7 +9,7 @@ use crate::flowfile::{Attributes, raw_name};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
 use crate::table::{
     Converted, Converter, DecimalMark, Empty, Evidence, Header, Layout, Options, Reader, Style,
-    Type,
+    Type, parse_typed_name,
 };
 use input::{CsvArgs, fail_row, map_blocks};
 
@@ -45,7 +45,7 @@ $ printf 'Orders\nday;total\n31.01.2024;1.234,50\n' |
     reads: "filename.",
     writes: "filename (with .json for its extension), mime.type, record.count, and index_type: the \
         file's name without its extension, in lower case, cut at the first _part.",
-    environment: &[],
+    ..Manual::FILTER
 };
 
 const HEADERLESS: &str = "the first row was taken as the header but looks like data; if it is, \
@@ -83,7 +83,7 @@ struct Args {
     /// PATTERN is a Java date pattern such as dd/MM/yyyy, and the result is ISO 8601. The type
     /// string keeps a column out of --infer. A cell that does not fit fails its row. Give the
     /// flag once for each column.
-    #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
+    #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = parse_typed_name)]
     types: Vec<(String, Type)>,
 
     /// Convert columns that are all numbers or booleans
@@ -101,15 +101,6 @@ struct Args {
     /// Numbers are written like 1,234.5
     #[arg(long, hide_short_help = true)]
     decimal_point: bool,
-}
-
-/// Column names and date patterns may both hold `=`, so each place is tried.
-fn column_type(text: &str) -> Result<(String, Type), String> {
-    let mut parsed = Err("expected COLUMN=TYPE, such as age=int".to_owned());
-    for (at, _) in text.match_indices('=') {
-        parsed = parsed.or_else(|_| Ok((text[..at].trim().to_owned(), text[at + 1..].parse()?)));
-    }
-    parsed
 }
 
 pub fn main() -> ExitCode {
@@ -213,7 +204,7 @@ impl Tool for Csv2json {
         let evidence = if self.infers { self.gather_evidence(item)? } else { Evidence::default() };
         let (reader, layout) = Reader::open(item.open(), &self.options)?;
         let converter = Converter::new(&layout, &self.style, self.decimal_mark(&layout), &evidence)
-            .map_err(Error::Suspect)?;
+            .map_err(Error::Failed)?;
         if self.options.skip_lines.is_none() && layout.header_looks_like_data() {
             out.warn(item, HEADERLESS);
         }

@@ -17,7 +17,7 @@ pub use reference::markdown;
 use crate::expression::Expression;
 use crate::flowfile::{PROPERTIES, Scope, check_settable};
 use crate::stage::{
-    self, Batching, Common, Error, Framing, Input, Item, Manual, Outcome, Output, Plan,
+    self, Common, Error, Framing, Input, Item, Manual, Outcome, Output, Plan, Tool,
 };
 
 const MANUAL: Manual = Manual {
@@ -60,6 +60,7 @@ toLower() -> String
         ("TZ", "The zone of dates, where a function is given none."),
         ("Any other", "Read by ${NAME} if no attribute has that name, and by #{NAME}."),
     ],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]
@@ -99,7 +100,7 @@ struct ElEval {
     warns: bool,
     /// What `--functions` prints.
     listing: String,
-    stand_ins: Vec<(String, String)>,
+    overrides: Vec<(String, String)>,
     limit: usize,
     line: String,
 }
@@ -110,7 +111,7 @@ impl ElEval {
         let (listing, source) =
             if args.functions { (reference::listing(text)?, None) } else { (String::new(), text) };
         let expression = Expression::compile(source.unwrap_or_default())?;
-        let (stand_ins, attributes): (Vec<_>, Vec<_>) = (common.attr.iter().cloned())
+        let (overrides, attributes): (Vec<_>, Vec<_>) = (common.attr.iter().cloned())
             .partition(|(name, _)| name == "uuid" || PROPERTIES.contains(&name.as_str()));
         attributes.iter().try_for_each(|(name, _)| check_settable(name)).context("--attr")?;
         let input = if args.check || args.functions {
@@ -118,25 +119,27 @@ impl ElEval {
         } else if args.no_input || (args.files.is_empty() && stdin_has_no_data()) {
             Input::Blank
         } else {
-            Input::Files(args.files)
+            Plan::reading(args.files).input
         };
         let plan =
-            Plan { input, framing: Framing::Plain, allows_stand_ins: true, ..Plan::default() }
+            Plan { input, framing: Framing::Plain, allows_overrides: true, ..Plan::default() }
                 .for_expressions(|name| expression.may_read(name));
         let tool = ElEval {
             expression,
             explains: args.explain,
             warns: args.check || args.explain,
             listing,
-            stand_ins,
+            overrides,
             limit: common.max_buffer,
             line: String::new(),
         };
         Ok((tool, plan))
     }
+}
 
+impl Tool for ElEval {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let scope = WithStandIns { item, stand_ins: &self.stand_ins };
+        let scope = WithOverrides { item, overrides: &self.overrides };
         self.line.clear();
         if self.explains {
             let (steps, result) = self.expression.explain(&scope, self.limit, &mut self.line);
@@ -152,17 +155,10 @@ impl ElEval {
         out.write(b"\n")?;
         Ok(Outcome::Rewritten)
     }
-}
-
-impl Batching for ElEval {
-    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
-        let result = self.process(item, out);
-        out.conclude(item, result)
-    }
 
     fn finish(&mut self, out: &mut Output) -> anyhow::Result<()> {
         if let Some(unclosed) = self.warns.then(|| self.expression.unclosed()).flatten() {
-            out.tell(&format!("warning: {unclosed}"));
+            out.report().say_block(&format!("warning: {unclosed}"));
         }
         Ok(out.write(self.listing.as_bytes())?)
     }
@@ -179,14 +175,14 @@ fn stdin_has_no_data() -> bool {
 }
 
 /// A FlowFile with the values that `-a` gave for what cannot be set.
-struct WithStandIns<'a> {
+struct WithOverrides<'a> {
     item: &'a Item,
-    stand_ins: &'a [(String, String)],
+    overrides: &'a [(String, String)],
 }
 
-impl Scope for WithStandIns<'_> {
+impl Scope for WithOverrides<'_> {
     fn get(&self, name: &str) -> Option<Cow<'_, str>> {
-        let given = self.stand_ins.iter().rfind(|(other, _)| other == name);
+        let given = self.overrides.iter().rfind(|(other, _)| other == name);
         given.map(|(_, value)| value.into()).or_else(|| self.item.get(name))
     }
 

@@ -19,22 +19,6 @@ impl Place {
     pub const ONLY: Place = Place { position: 0, line: 1, leads: true };
 }
 
-pub struct Rejection {
-    pub reason: String,
-    /// A mistyped flag would look the same.
-    pub is_suspect: bool,
-}
-
-impl Rejection {
-    pub fn new(reason: String) -> Self {
-        Rejection { reason, is_suspect: false }
-    }
-
-    pub fn suspect(reason: String) -> Self {
-        Rejection { reason, is_suspect: true }
-    }
-}
-
 #[derive(Default)]
 pub struct Account {
     /// Of the whole run.
@@ -59,16 +43,12 @@ impl Account {
         item: &Item,
         place: Place,
         document: &[u8],
-        rejection: Rejection,
+        reason: String,
         out: &mut Output,
     ) -> stage::Result<()> {
         self.report_deferred(item, out)?;
         self.rejected += 1;
         self.any_rejected = true;
-        let Rejection { reason, is_suspect } = rejection;
-        if is_suspect {
-            out.doubt(&reason);
-        }
         if place.leads {
             self.deferred = Some((place, document.to_vec(), reason));
             return Ok(());
@@ -93,7 +73,7 @@ impl Account {
         match deferred {
             Some((_, _, reason)) => Err(Error::Failed(reason)),
             None if any_delivered => Ok(Outcome::Delivered),
-            None if any_rejected => Ok(Outcome::Split),
+            None if any_rejected => Ok(Outcome::Replaced),
             None => Ok(Outcome::Dropped),
         }
     }

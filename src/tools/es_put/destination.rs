@@ -1,110 +1,96 @@
 //! What `es-put` asks of whatever takes its documents: a server, or standard output.
 
-use super::account::{Account, Place, Rejection};
+use super::account::{Account, Place};
 use super::ids::Identified;
 use crate::elastic::{Action, Dialect, Target};
 use crate::stage::values::show_count;
-use crate::stage::{self, Item, Outcome, Output};
+use crate::stage::{self, Item, Open, Outcome, Output, Report};
 
 /// A document of the FlowFile in hand.
 #[derive(Clone, Copy)]
-pub struct Found<'a> {
+pub struct Candidate<'a> {
     pub item: &'a Item,
     pub place: Place,
     /// As it is kept if it is rejected.
     pub document: &'a [u8],
+    /// Set if `--id` may have given it the id of another.
+    pub target: Option<stage::Target>,
 }
 
-/// For each FlowFile: `begin`, then `send` or `refuse` for each document, then `end`.
+/// For each FlowFile: `send` or `refuse` for each document, then `end`.
 pub trait Destination {
     /// Readies `target` for documents, and tells how to address it.
-    fn prepare(&mut self, target: &Target, out: &mut Output) -> anyhow::Result<Dialect>;
-
-    fn begin(&mut self, item: &Item, out: &mut Output) -> stage::Result<()>;
+    fn prepare(&mut self, target: &Target, report: &Report) -> anyhow::Result<Dialect>;
 
     fn send(
         &mut self,
-        found: Found,
+        candidate: Candidate,
         action: &Action,
         identified: &Identified,
-        out: &mut Output,
+        open: &mut Open,
     ) -> stage::Result<()>;
 
     /// Takes a document that is not fit to be sent.
-    fn refuse(&mut self, found: Found, why: Rejection, out: &mut Output) -> stage::Result<()>;
-
-    /// Keeps the source of the FlowFile in hand from being settled. A rehearsal settles none.
-    fn withhold(&mut self, _reason: String) {}
+    fn refuse(&mut self, candidate: Candidate, why: String, open: &mut Open) -> stage::Result<()>;
 
     fn end(
         &mut self,
         item: &Item,
         reading: stage::Result<()>,
-        out: &mut Output,
+        open: &mut Open,
     ) -> anyhow::Result<()>;
 
     /// Sees through all that it has been given.
-    fn drain(&mut self, out: &mut Output) -> stage::Result<()>;
-
-    /// A count that grows whenever held work ends.
-    fn finished(&self) -> u64;
+    fn drain(&mut self, open: &mut Open) -> stage::Result<()>;
 
     fn summary(&self) -> String;
 }
 
 /// `--dry-run`: each FlowFile becomes its part of the bulk body.
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct DryRun {
     account: Account,
     lines: Vec<u8>,
 }
 
-impl Destination for Rehearsal {
-    fn prepare(&mut self, _: &Target, _: &mut Output) -> anyhow::Result<Dialect> {
-        Ok(Dialect::default())
-    }
+pub fn in_hand(open: &mut Open) -> (&Item, &mut Output) {
+    open.oldest().expect("a FlowFile stays open until its end")
+}
 
-    fn begin(&mut self, _: &Item, out: &mut Output) -> stage::Result<()> {
-        out.withhold("--dry-run sends nothing");
-        Ok(())
+impl Destination for DryRun {
+    fn prepare(&mut self, _: &Target, _: &Report) -> anyhow::Result<Dialect> {
+        Ok(Dialect::default())
     }
 
     fn send(
         &mut self,
-        found: Found,
+        _: Candidate,
         action: &Action,
         identified: &Identified,
-        out: &mut Output,
+        open: &mut Open,
     ) -> stage::Result<()> {
+        let (item, out) = in_hand(open);
         self.lines.clear();
         action.write(identified.id.as_deref(), &identified.body, &mut self.lines);
         out.write(&self.lines)?;
-        self.account.deliver(found.item, out)
+        self.account.deliver(item, out)
     }
 
-    fn refuse(&mut self, found: Found, why: Rejection, out: &mut Output) -> stage::Result<()> {
-        self.account.reject(found.item, found.place, found.document, why, out)
+    fn refuse(&mut self, candidate: Candidate, why: String, open: &mut Open) -> stage::Result<()> {
+        let (item, out) = in_hand(open);
+        self.account.reject(item, candidate.place, candidate.document, why, out)
     }
 
-    fn end(
-        &mut self,
-        item: &Item,
-        reading: stage::Result<()>,
-        out: &mut Output,
-    ) -> anyhow::Result<()> {
-        let printed = self.account.close(reading).map(|outcome| match outcome {
-            Outcome::Delivered => Outcome::Rewritten,
-            other => other,
-        });
-        out.conclude(item, printed)
+    fn end(&mut self, _: &Item, reading: stage::Result<()>, open: &mut Open) -> anyhow::Result<()> {
+        open.finish_oldest(|_, out| {
+            out.hold("--dry-run sends nothing");
+            let outcome = self.account.close(reading)?;
+            Ok(if outcome == Outcome::Delivered { Outcome::Rewritten } else { outcome })
+        })
     }
 
-    fn drain(&mut self, _: &mut Output) -> stage::Result<()> {
+    fn drain(&mut self, _: &mut Open) -> stage::Result<()> {
         Ok(())
-    }
-
-    fn finished(&self) -> u64 {
-        self.account.delivered
     }
 
     fn summary(&self) -> String {

@@ -6,17 +6,16 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use super::account::{Account, Place, Rejection};
-use super::destination::{Destination, Found};
+use super::account::{Account, Place};
+use super::destination::{Candidate, Destination, in_hand};
 use super::ids::Identified;
 use crate::elastic::{Action, Batch, Dialect, Loader, Mapping, Target, Verdict};
 use crate::flowfile::IN_MEMORY;
 use crate::stage::values::show_count;
-use crate::stage::{self, Error, Item, Output};
+use crate::stage::{self, Error, Item, Open, Report};
 
 /// What a ticket or an open FlowFile takes in memory beyond its text, roughly.
 const OVERHEAD: usize = 128;
-const SMALL_ITEM: usize = 2 << 10;
 const MOST_REMEMBERED_INDICES: usize = 10_000;
 
 pub struct Limits {
@@ -37,10 +36,6 @@ pub struct Dispatcher {
     /// The memory held for the filling batch beside its body.
     weight: usize,
     in_flight: VecDeque<Flight>,
-    /// The FlowFiles that have not concluded. The next ticket belongs to the first.
-    open: VecDeque<Item>,
-    /// Small concluded items, whose buffers serve again.
-    spare: Vec<Item>,
     account: Account,
 }
 
@@ -53,9 +48,8 @@ struct Flight {
 /// One thing to book.
 enum Ticket {
     /// A document, which gets the batch's next verdict.
-    Sent(Place, Original),
-    Refused(Place, Vec<u8>, Rejection),
-    Withhold(String),
+    Sent(Place, Original, Option<stage::Target>),
+    Refused(Place, Vec<u8>, String),
     End(stage::Result<()>),
 }
 
@@ -76,31 +70,29 @@ impl Dispatcher {
             tickets: Vec::new(),
             weight: 0,
             in_flight: VecDeque::new(),
-            open: VecDeque::new(),
-            spare: Vec::new(),
             account: Account::default(),
         }
     }
 
     /// Makes sure that `bytes` more may be held.
-    fn hold(&mut self, bytes: usize, out: &mut Output) -> stage::Result<()> {
+    fn hold(&mut self, bytes: usize, open: &mut Open) -> stage::Result<()> {
         if self.weight > self.limits.bytes.max(IN_MEMORY) {
-            self.dispatch(out)?;
+            self.dispatch(open)?;
         }
         self.weight = self.weight.saturating_add(bytes).saturating_add(OVERHEAD);
         Ok(())
     }
 
-    fn dispatch(&mut self, out: &mut Output) -> stage::Result<()> {
+    fn dispatch(&mut self, open: &mut Open) -> stage::Result<()> {
         if self.tickets.is_empty() {
             return Ok(());
         }
         let clash = self.in_flight.iter().rposition(|flight| flight.batch.overlaps(&self.batch));
         for _ in 0..clash.map_or(0, |at| at + 1) {
-            self.land(out)?;
+            self.land(open)?;
         }
         if self.in_flight.len() >= self.limits.requests {
-            self.land(out)?;
+            self.land(open)?;
         }
         let batch = Arc::new(std::mem::take(&mut self.batch));
         let (loader, cargo) = (Arc::clone(&self.loader), Arc::clone(&batch));
@@ -109,49 +101,46 @@ impl Dispatcher {
         self.in_flight.push_back(Flight { batch, tickets, thread });
         self.weight = 0;
         while self.in_flight.front().is_some_and(|flight| flight.thread.is_finished()) {
-            self.land(out)?;
+            self.land(open)?;
         }
         Ok(())
     }
 
     /// Waits for the oldest batch and books its tickets.
-    fn land(&mut self, out: &mut Output) -> stage::Result<()> {
+    fn land(&mut self, open: &mut Open) -> stage::Result<()> {
         let Some(Flight { batch, tickets, thread }) = self.in_flight.pop_front() else {
             return Ok(());
         };
         if !thread.is_finished() {
-            out.flush()?;
+            open.flush()?;
         }
         let verdicts = thread.join().expect("loading does not panic").map_err(Error::Fatal)?;
         let mut verdicts = verdicts.into_iter();
         for ticket in tickets {
-            let item = self.open.front().expect("a FlowFile stays open until its last ticket");
             match ticket {
-                Ticket::Sent(place, original) => {
-                    let rejection = match verdicts.next().expect("one for each document") {
+                Ticket::Sent(place, original, target) => {
+                    let (item, out) = in_hand(open);
+                    match verdicts.next().expect("one for each document") {
                         Verdict::Delivered => {
                             out.count_delivery();
+                            target.inspect(|target| out.note_target(*target));
                             self.account.deliver(item, out)?;
-                            continue;
                         }
-                        Verdict::Rejected(reason) => Rejection::new(reason),
-                        Verdict::Doubted(reason) => Rejection::suspect(reason),
-                    };
-                    self.account.reject(item, place, original.within(&batch), rejection, out)?;
+                        Verdict::Rejected(why) | Verdict::Doubted(why) => {
+                            self.account.reject(item, place, original.within(&batch), why, out)?;
+                        }
+                    }
                 }
                 Ticket::Refused(place, document, why) => {
+                    let (item, out) = in_hand(open);
                     self.account.reject(item, place, &document, why, out)?;
                 }
-                Ticket::Withhold(reason) => out.withhold(reason),
                 Ticket::End(reading) => {
-                    out.conclude(item, self.account.close(reading)).map_err(Error::Fatal)?;
-                    let is_small =
-                        |item: &Item| item.arrived_framed() && item.footprint() < SMALL_ITEM;
-                    self.spare.extend(self.open.pop_front().filter(is_small));
+                    open.finish_oldest(|_, _| self.account.close(reading)).map_err(Error::Fatal)?;
                 }
             }
         }
-        out.show_progress(|| self.summary());
+        open.report().progress().inspect(|bar| bar.set_message(self.summary()));
         Ok(())
     }
 }
@@ -166,12 +155,12 @@ impl Original {
 }
 
 impl Destination for Dispatcher {
-    fn prepare(&mut self, target: &Target, out: &mut Output) -> anyhow::Result<Dialect> {
+    fn prepare(&mut self, target: &Target, report: &Report) -> anyhow::Result<Dialect> {
         let client = self.loader.client();
         let (dialect, _) = match self.contact {
             Some(contact) => contact,
             None => {
-                client.narrate_to(out.narrator());
+                client.narrate_to(report.status_line());
                 *self.contact.insert((Dialect::of(client)?, Instant::now()))
             }
         };
@@ -187,62 +176,52 @@ impl Destination for Dispatcher {
         Ok(dialect)
     }
 
-    fn begin(&mut self, item: &Item, out: &mut Output) -> stage::Result<()> {
-        let mut copy = self.spare.pop().unwrap_or_default();
-        copy.copy_from(item);
-        self.open.push_back(copy);
-        self.hold(item.footprint(), out)
-    }
-
     fn send(
         &mut self,
-        found: Found,
+        candidate: Candidate,
         action: &Action,
         identified: &Identified,
-        out: &mut Output,
+        open: &mut Open,
     ) -> stage::Result<()> {
         let Identified { id, is_derived, body } = identified;
         let size = self.batch.body().len() + action.size(id.as_deref(), body);
         if self.batch.len() >= self.limits.documents || size > self.limits.bytes {
-            self.dispatch(out)?;
+            self.dispatch(open)?;
         }
         let original = match self.batch.push(action, id.as_deref(), *is_derived, body) {
-            Some(range) if body.len() == found.document.len() => Original::InBatch(range),
-            _ => Original::Apart(found.document.to_vec()),
+            Some(range) if body.len() == candidate.document.len() => Original::InBatch(range),
+            _ => Original::Apart(candidate.document.to_vec()),
         };
         let apart = if let Original::Apart(document) = &original { document.len() } else { 0 };
-        self.tickets.push(Ticket::Sent(found.place, original));
-        if apart > 0 { self.hold(apart, out) } else { Ok(()) }
+        self.tickets.push(Ticket::Sent(candidate.place, original, candidate.target));
+        if apart > 0 { self.hold(apart, open) } else { Ok(()) }
     }
 
-    fn refuse(&mut self, found: Found, why: Rejection, out: &mut Output) -> stage::Result<()> {
-        self.hold(found.document.len() + why.reason.len(), out)?;
-        self.tickets.push(Ticket::Refused(found.place, found.document.to_vec(), why));
+    fn refuse(&mut self, candidate: Candidate, why: String, open: &mut Open) -> stage::Result<()> {
+        self.hold(candidate.document.len() + why.len(), open)?;
+        self.tickets.push(Ticket::Refused(candidate.place, candidate.document.to_vec(), why));
         Ok(())
     }
 
-    fn withhold(&mut self, reason: String) {
-        self.tickets.push(Ticket::Withhold(reason));
-    }
-
-    fn end(&mut self, _: &Item, reading: stage::Result<()>, _: &mut Output) -> anyhow::Result<()> {
+    fn end(
+        &mut self,
+        item: &Item,
+        reading: stage::Result<()>,
+        open: &mut Open,
+    ) -> anyhow::Result<()> {
         if let Err(Error::Fatal(cause)) = reading {
             return Err(cause);
         }
         self.tickets.push(Ticket::End(reading));
-        Ok(())
+        self.hold(item.footprint(), open).map_err(Error::into_cause)
     }
 
-    fn drain(&mut self, out: &mut Output) -> stage::Result<()> {
-        self.dispatch(out)?;
+    fn drain(&mut self, open: &mut Open) -> stage::Result<()> {
+        self.dispatch(open)?;
         while !self.in_flight.is_empty() {
-            self.land(out)?;
+            self.land(open)?;
         }
-        self.open.front().map_or(Ok(()), |item| self.account.report_deferred(item, out))
-    }
-
-    fn finished(&self) -> u64 {
-        self.account.delivered + self.account.rejected
+        open.oldest().map_or(Ok(()), |(item, out)| self.account.report_deferred(item, out))
     }
 
     fn summary(&self) -> String {

@@ -1,27 +1,26 @@
 //! Finds the documents in a FlowFile's content, and hands each to the destination.
 
 use std::cell::RefCell;
-use std::io::{self, BufRead, Read};
 
-use super::account::{Place, Rejection, SELECTOR};
-use super::destination::{Destination, Found};
+use super::account::{Place, SELECTOR};
+use super::destination::{Candidate, Destination};
 use super::ids::{Identified, Ids};
-use super::overwrites::Overwrites;
 use crate::elastic::{Action, Op};
 use crate::flowfile::identity::Family;
 use crate::json::{self, Kind, Records, Shape};
-use crate::stage::{self, Body, Error, Item, Output, Pace};
+use crate::stage::{self, Clash, Error, Item, Open, Overwrites, Target, Watched};
 
 pub struct Documents {
     pub ids: Ids,
     op: Op,
     limit: usize,
     needs_uuid: bool,
-    overwrites: RefCell<Overwrites>,
+    overwrites: Overwrites,
+    has_warned: bool,
 }
 
 /// Shared between the reading of a FlowFile and the handling of its documents.
-type Shared<'a> = RefCell<(&'a mut dyn Destination, &'a mut Output)>;
+type Shared<'a> = RefCell<(&'a mut dyn Destination, &'a mut Open)>;
 
 /// What one document of a FlowFile leaves for the next.
 #[derive(Default)]
@@ -37,26 +36,30 @@ impl Documents {
             ids,
             op,
             limit,
-            overwrites: RefCell::default(),
+            overwrites: Overwrites::default(),
+            has_warned: false,
         }
     }
 
     pub fn submit(
-        &self,
+        &mut self,
         item: &Item,
         action: &Action,
         destination: &mut dyn Destination,
-        out: &mut Output,
+        open: &mut Open,
     ) -> stage::Result<()> {
-        let shared: Shared = RefCell::new((destination, out));
+        let shared: Shared = RefCell::new((destination, open));
         let mut siblings = Siblings::default();
         let deletes = self.op == Op::Delete;
         let ignores_content = matches!(self.ids, Ids::Expression(_)) && !self.needs_uuid;
         if deletes && (ignores_content || item.known_size() == Some(0)) {
-            let found = Found { item, place: Place::ONLY, document: b"{}" };
-            return self.offer(found, action, &mut siblings, &shared);
+            let candidate = Candidate { item, place: Place::ONLY, document: b"{}", target: None };
+            return self.offer(candidate, action, &mut siblings, &shared);
         }
-        let body = Watched { body: item.open(), pace: Pace::default(), shared: &shared };
+        let body = Watched::new(item.open(), || {
+            let (destination, open) = &mut *shared.borrow_mut();
+            destination.drain(open).map_err(Error::into_cause)
+        });
         let mut records = Records::new(body, item.known_size(), self.limit).map_err(not_json)?;
         let mut is_empty = true;
         while let Some(record) = records.read().map_err(not_json)? {
@@ -68,12 +71,21 @@ impl Documents {
             is_empty = false;
             match record.document {
                 Ok(document) => {
-                    self.offer(Found { item, place, document }, action, &mut siblings, &shared)?;
+                    self.offer(
+                        Candidate { item, place, document, target: None },
+                        action,
+                        &mut siblings,
+                        &shared,
+                    )?;
                 }
                 Err(bad) => {
-                    let (destination, out) = &mut *shared.borrow_mut();
-                    let why = Rejection::new(format!("it is not JSON: {}", bad.error));
-                    destination.refuse(Found { item, place, document: bad.bytes }, why, out)?;
+                    let (destination, open) = &mut *shared.borrow_mut();
+                    let why = format!("it is not JSON: {}", bad.error);
+                    destination.refuse(
+                        Candidate { item, place, document: bad.bytes, target: None },
+                        why,
+                        open,
+                    )?;
                 }
             }
         }
@@ -81,7 +93,7 @@ impl Documents {
             || !item.arrived_framed()
             || item.attributes().get("record.count") == Some("0");
         if is_empty && !is_known_empty {
-            return Err(Error::failed("its content is empty, and so is no document"));
+            return Err(Error::failed("its content is empty, so it holds no document"));
         }
         Ok(())
     }
@@ -95,59 +107,81 @@ impl Documents {
 
     #[inline]
     fn offer(
-        &self,
-        found: Found,
+        &mut self,
+        mut candidate: Candidate,
         action: &Action,
         siblings: &mut Siblings,
         shared: &Shared,
     ) -> stage::Result<()> {
-        let parent = if self.needs_uuid { found.item.uuid()? } else { "" };
-        let child = (self.needs_uuid && !found.place.leads).then(|| {
+        let parent = if self.needs_uuid { candidate.item.uuid()? } else { "" };
+        let child = (self.needs_uuid && !candidate.place.leads).then(|| {
             let family = siblings.family.get_or_insert_with(|| Family::new(parent, SELECTOR));
-            family.child(found.place.position)
+            family.child(candidate.place.position)
         });
         let uuid = child.as_ref().map_or(parent, |child| child.as_str());
-        let (destination, out) = &mut *shared.borrow_mut();
-        match self.identify(found, uuid, siblings) {
+        let (destination, open) = &mut *shared.borrow_mut();
+        match self.identify(candidate, uuid, siblings) {
             Ok(identified) => {
                 if let Some(id) = self.id_that_may_overwrite(&identified) {
-                    self.overwrites.borrow_mut().note(found.item, id, *destination, out);
+                    candidate.target = Some(self.note_id(candidate.item, action, id, open)?);
                 }
-                destination.send(found, action, &identified, out)
+                destination.send(candidate, action, &identified, open)
             }
-            Err(why) => destination.refuse(found, why, out),
+            Err(why) => destination.refuse(candidate, why, open),
         }
     }
 
     #[inline]
     fn identify<'a>(
         &self,
-        found: Found<'a>,
+        candidate: Candidate<'a>,
         uuid: &'a str,
         siblings: &mut Siblings,
-    ) -> Result<Identified<'a>, Rejection> {
-        let kind = Kind::of(found.document[0]);
+    ) -> Result<Identified<'a>, String> {
+        let kind = Kind::of(candidate.document[0]);
         if kind != Kind::Object {
             let reason = format!("it is {}, and a document must be an object", kind.described());
-            return Err(Rejection::suspect(reason));
+            return Err(reason);
         }
-        let identified = self.ids.identify(found.item, uuid, found.document, self.limit)?;
+        let identified = self.ids.identify(candidate.item, uuid, candidate.document, self.limit)?;
         if let Some(id) = self.id_that_may_overwrite(&identified) {
             if siblings.last_id == id {
-                return Err(Rejection::new(format!(
+                return Err(format!(
                     "--id gives it the id of the document before, '{id}', which it would replace; \
                      use --id-field, or put ${{uuid}} in the id"
-                )));
+                ));
             }
             id.clone_into(&mut siblings.last_id);
         }
         Ok(identified)
     }
 
+    /// Two splits may rightly share an id, so they are sent, with a warning.
+    fn note_id(
+        &mut self,
+        item: &Item,
+        action: &Action,
+        id: &str,
+        open: &mut Open,
+    ) -> stage::Result<Target> {
+        let target = Target::named(&(action, id));
+        if self.overwrites.clash(target, item)? == Some(Clash::Sibling)
+            && !std::mem::replace(&mut self.has_warned, true)
+        {
+            let advice = "--id reads attributes, and --id-field reads the document";
+            let warning = format!(
+                "--id gives it the id of the split before, '{id}', which it replaces; {advice}"
+            );
+            open.report().warn(item, warning);
+        }
+        self.overwrites.remember(target, item)?;
+        Ok(target)
+    }
+
     /// An id from `--id` is not the document's own, so indexing under it may replace a sibling.
     fn id_that_may_overwrite<'a>(&self, identified: &'a Identified) -> Option<&'a str> {
         let is_at_risk = matches!((&self.ids, self.op), (Ids::Expression(_), Op::Index));
-        identified.id.as_deref().filter(|_| is_at_risk)
+        identified.id.as_deref().filter(|_| is_at_risk && !identified.is_derived)
     }
 }
 
@@ -155,47 +189,5 @@ fn not_json(error: json::Error) -> Error {
     match error.into() {
         Error::Failed(cause) => Error::Failed(format!("cannot read it as JSON: {cause}")),
         other => other,
-    }
-}
-
-/// Content that has the destination drained before a long wait, as for `tail -f`.
-struct Watched<'a, 'b> {
-    body: Body<'a>,
-    pace: Pace,
-    shared: &'a Shared<'b>,
-}
-
-impl Watched<'_, '_> {
-    #[cold]
-    fn drain_if_idle(&mut self) -> io::Result<()> {
-        let (destination, out) = &mut *self.shared.borrow_mut();
-        if self.pace.is_due(destination.finished(), |patience| self.body.stalls_for(patience)) {
-            let drained = destination.drain(out).map_err(Error::into_cause);
-            drained.map_err(|cause| io::Error::other(format!("{cause:#}")))?;
-        }
-        Ok(())
-    }
-}
-
-impl BufRead for Watched<'_, '_> {
-    #[inline]
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.body.stalls_for(std::time::Duration::ZERO) {
-            self.drain_if_idle()?;
-        }
-        self.body.fill_buf()
-    }
-
-    #[inline]
-    fn consume(&mut self, length: usize) {
-        self.body.consume(length);
-    }
-}
-
-impl Read for Watched<'_, '_> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(into)?;
-        self.consume(length);
-        Ok(length)
     }
 }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use anyhow::{Context, ensure};
 
-use super::account::Rejection;
 use crate::elastic::check_id;
 use crate::expression::Expression;
 use crate::flowfile::Scope;
@@ -62,7 +61,7 @@ impl Ids {
         uuid: &'a str,
         document: &'a [u8],
         limit: usize,
-    ) -> Result<Identified<'a>, Rejection> {
+    ) -> Result<Identified<'a>, String> {
         let mut body = Cow::Borrowed(document);
         let id = match self {
             Ids::Auto => return Ok(Identified { id: None, is_derived: false, body }),
@@ -70,15 +69,15 @@ impl Ids {
             Ids::Expression(expression) => {
                 let mut id = String::new();
                 let written = expression.write(&DocumentScope { item, uuid }, limit, &mut id);
-                written.map_err(|error| Rejection::suspect(format!("--id: {error}")))?;
+                written.map_err(|error| format!("--id: {error}"))?;
                 if id.is_empty() {
-                    return Err(Rejection::suspect("its id is empty; see --id".to_owned()));
+                    return Err("its id is empty; see --id".to_owned());
                 }
                 Cow::Owned(id)
             }
             Ids::Field(field) => Cow::Owned(field.take(&mut body, limit)?),
         };
-        check_id(&id).map_err(Rejection::new)?;
+        check_id(&id)?;
         let is_derived = matches!(self, Ids::Uuid) || (!uuid.is_empty() && id.contains(uuid));
         Ok(Identified { id: Some(id), is_derived, body })
     }
@@ -94,18 +93,17 @@ impl Field {
     }
 
     /// Reads the id. A field named `_id` is taken out, since a server refuses it in a document.
-    fn take(&self, body: &mut Cow<'_, [u8]>, limit: usize) -> Result<String, Rejection> {
+    fn take(&self, body: &mut Cow<'_, [u8]>, limit: usize) -> Result<String, String> {
         let name = &self.spelling;
-        let document = Document::parse(body).map_err(|error| Rejection::new(error.to_string()))?;
+        let document = Document::parse(body).map_err(|error| error.to_string())?;
         let value = match &self.path {
             Some(path) => path.read(&document, limit).ok().flatten(),
             None => find(document.root(), name).map(|value| value.json().into()),
         };
-        let value = value
-            .ok_or_else(|| Rejection::suspect(format!("it has no field {name}; see --id-field")))?;
+        let value = value.ok_or_else(|| format!("it has no field {name}; see --id-field"))?;
         let kind = Kind::of(value.as_bytes()[0]);
         if kind.is_container() || kind == Kind::Null {
-            return Err(Rejection::new(format!("its id, {name}, is {}", kind.described())));
+            return Err(format!("its id, {name}, is {}", kind.described()));
         }
         let id = json::bare(&value).into_owned();
         if name.trim_start_matches(['$', '.', '/']).starts_with("_id") {

@@ -1,13 +1,12 @@
 //! `es-put`: loads JSON documents into Elasticsearch or OpenSearch.
 
 mod account;
-mod aim;
 mod args;
 mod destination;
 mod dispatcher;
 mod documents;
 mod ids;
-mod overwrites;
+mod target;
 
 use std::process::ExitCode;
 
@@ -16,14 +15,16 @@ use anyhow::{Context, ensure};
 use crate::elastic::{
     BulkOptions, Client, ClientOptions, Credentials, Endpoint, Loader, Mapping, Op,
 };
-use crate::stage::receipt::Receipt;
-use crate::stage::{self, Batching, Common, Error, Framing, Item, Manual, Output, Plan, Role};
-use aim::Aim;
+use crate::stage::{
+    self, Batching, Common, Drain, Error, Framing, Item, Manual, Open, Plan, Receipts,
+    Relationship, Role,
+};
 use args::Args;
-use destination::{Destination, Rehearsal};
+use destination::{Destination, DryRun};
 use dispatcher::{Dispatcher, Limits};
 use documents::Documents;
 use ids::Ids;
+use target::Targets;
 
 const MANUAL: Manual = Manual {
     name: "es-put",
@@ -51,7 +52,6 @@ $ echo '{"city": "Bergen"}' | es-put --index people --id 1 --op update --dry-run
 {"doc":{"city":"Bergen"}}
 "#,
     reads: "uuid, and those that its expressions name.",
-    writes: "None.",
     environment: &[
         ("ES_URL", "The default of --url."),
         ("ES_USER, ES_PASSWORD", "Credentials for basic authentication."),
@@ -59,22 +59,27 @@ $ echo '{"city": "Bergen"}' | es-put --index people --id 1 --op update --dry-run
         ("HTTPS_PROXY, HTTP_PROXY, NO_PROXY", "A proxy, for any server that is not on loopback."),
         ("SSL_CERT_FILE, SSL_CERT_DIR", "Where the system's trusted authorities are."),
     ],
+    relationships: &[
+        Relationship::new("success", "What was stored, only with --tee or --to")
+            .or(&["successful"]),
+        Relationship::FAILURE.or(&["errors"]),
+    ],
+    ..Manual::FILTER
 };
 
 const DEFAULT_URL: &str = "http://localhost:9200";
 
 pub fn main() -> ExitCode {
-    stage::run(&MANUAL, EsPut::new)
+    stage::run_batching(&MANUAL, EsPut::new)
 }
 
 struct EsPut {
-    aim: Aim,
+    targets: Targets,
     documents: Documents,
     destination: Box<dyn Destination>,
     limit: usize,
     tee: bool,
-    dry_run: bool,
-    has_dropped_receipts: bool,
+    owes_dry_run_notice: bool,
 }
 
 impl EsPut {
@@ -83,30 +88,44 @@ impl EsPut {
             !args.auto_id || matches!(args.op, Op::Index | Op::Create),
             "this --op needs an id, so --auto-id cannot serve; use --id or --id-field"
         );
-        let aim = Aim::new(&args)?;
+        let targets = Targets::new(&args)?;
         let ids = Ids::new(args.id.as_deref(), args.id_field.take(), args.auto_id)?;
-        let server = dispatcher(&mut args, aim.has_one_index())?;
+        let server = dispatcher(&mut args, targets.has_one_index())?;
         let Args { files, op, tee, dry_run, .. } = args;
         let plan = Plan { shows_progress: !dry_run, ..Plan::reading(files) }
-            .for_expressions(|name| aim.may_read(name) || ids.may_read(name));
+            .for_expressions(|name| targets.may_read(name) || ids.may_read(name));
         let (destination, plan): (Box<dyn Destination>, _) = match dry_run {
-            true => (Box::new(Rehearsal::default()), Plan { framing: Framing::Plain, ..plan }),
+            true => (
+                Box::new(DryRun::default()),
+                Plan { framing: Framing::Plain, receipts: Receipts::End, ..plan },
+            ),
             false => (Box::new(server), Plan { role: Role::Sink { tee }, ..plan }),
         };
         let limit = common.max_buffer;
         let documents = Documents::new(ids, op, limit);
-        let tool =
-            EsPut { aim, documents, destination, limit, tee, dry_run, has_dropped_receipts: false };
+        let tee = tee || common.queues.redirects();
+        let tool = EsPut {
+            targets,
+            documents,
+            destination,
+            limit,
+            tee,
+            owes_dry_run_notice: dry_run && !common.framed,
+        };
         Ok((tool, plan))
     }
 
-    fn submit(&mut self, item: &Item, out: &mut Output) -> stage::Result<()> {
+    fn submit(&mut self, item: &Item, open: &mut Open) -> stage::Result<()> {
         if self.tee {
             item.rewindable()?;
         }
-        self.destination.begin(item, out)?;
-        let action = self.aim.action_for(item, self.limit, &mut *self.destination, out)?;
-        self.documents.submit(item, action, &mut *self.destination, out)
+        if self.owes_dry_run_notice && item.origin().is_some() {
+            self.owes_dry_run_notice = false;
+            open.report().say("--dry-run passes no receipts on, so every source stays");
+        }
+        let action =
+            self.targets.action_for(item, self.limit, &mut *self.destination, open.report())?;
+        self.documents.submit(item, action, &mut *self.destination, open)
     }
 }
 
@@ -144,23 +163,13 @@ fn dispatcher(args: &mut Args, has_one_index: bool) -> anyhow::Result<Dispatcher
 }
 
 impl Batching for EsPut {
-    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
-        let reading = self.submit(item, out);
-        self.destination.end(item, reading, out)
+    fn accept(&mut self, item: &Item, open: &mut Open) -> anyhow::Result<()> {
+        let reading = self.submit(item, open);
+        self.destination.end(item, reading, open)
     }
 
-    fn drain(&mut self, out: &mut Output) -> anyhow::Result<()> {
-        self.destination.drain(out).map_err(Error::into_cause)
-    }
-
-    fn receive(&mut self, receipt: Receipt, out: &mut Output) -> anyhow::Result<()> {
-        if !self.dry_run || out.is_framed() {
-            return out.forward(receipt);
-        }
-        if !std::mem::replace(&mut self.has_dropped_receipts, true) {
-            out.notice("--dry-run passes no receipts on, so every source stays");
-        }
-        Ok(())
+    fn drain(&mut self, _: Drain, open: &mut Open) -> anyhow::Result<()> {
+        self.destination.drain(open).map_err(Error::into_cause)
     }
 
     fn summary(&self) -> Option<String> {

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use tempfile::TempDir;
 
 use crate::flowfile::{MAX_ATTRIBUTE_BYTES, Scope, check_settable};
-use crate::stage::interrupt::{self, Chore};
+use crate::stage::interrupt::{self, Cleanup};
 use crate::stage::{Error, Item, Output, Result};
 
 const PREFIX: &str = "FLOWFILE_ATTR_";
@@ -21,7 +21,7 @@ const ALL_VARIABLES: usize = 512 << 10;
 /// A private folder with the two files of one run of the program.
 pub struct Exchange {
     dir: TempDir,
-    _removal: Chore,
+    _removal: Cleanup,
 }
 
 impl Exchange {
@@ -40,11 +40,11 @@ impl Exchange {
     }
 
     fn create() -> io::Result<Self> {
-        let mut chores = interrupt::postpone()?;
+        let mut cleanups = interrupt::postpone()?;
         let private = fs::Permissions::from_mode(0o700);
         let dir = tempfile::Builder::new().prefix("flowfile-").permissions(private).tempdir()?;
         let path = dir.path().to_owned();
-        Ok(Exchange { dir, _removal: chores.add(move || drop(fs::remove_dir_all(path))) })
+        Ok(Exchange { dir, _removal: cleanups.add(move || drop(fs::remove_dir_all(path))) })
     }
 
     /// Makes the changes that the program has asked for.

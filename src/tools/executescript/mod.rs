@@ -8,14 +8,17 @@ use std::io::{self, ErrorKind};
 use std::num::NonZero;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
 use crate::expression::Expression;
-use crate::stage::{self, Batching, Common, Error, Item, Manual, Outcome, Output, Plan, values};
+use crate::stage::{
+    self, Batching, Common, Drain, Error, Fate, Item, Manual, Open, Outcome, Output, Plan,
+    Relationship, Role, values,
+};
 use exchange::Exchange;
 use process::{Ending, Finished, Process};
 
@@ -40,9 +43,13 @@ $ executescript story.txt -- tr a-z A-Z
 THE WOLF CAME AT NIGHT.
 
 # Set an attribute
-$ getfile story.txt | executescript -- sh -c 'echo "words=$(wc -w)" >> "$FLOWFILE_SET"' |
+$ getfile story.txt |
+    executescript --keep-content -- sh -c 'echo "words=$(wc -w)" >> "$FLOWFILE_SET"' |
     el-eval '${filename} has ${words} words'
 story.txt has 5 words
+
+# End a flow with any program; a file is moved once the program has taken it
+$ getfile in --receipts | executescript --sink -- sh -c 'cat >> all.csv' | ackfile in --move-to done
 
 # Convert with a script, four files at a time
 $ getfile in | executescript --jobs 4 -- python3 csv_to_json.py | el-eval '${index_type}'
@@ -51,7 +58,8 @@ people
 products
 "#,
     reads: "All of them, for the program.",
-    writes: "execution.command, execution.status, execution.error, and whatever the program sets.",
+    writes: "execution.command, execution.status, execution.error, and whatever the program sets. \
+        A failure has the first three too.",
     environment: &[
         (
             "FLOWFILE_ATTR_NAME",
@@ -63,7 +71,22 @@ products
         ),
         ("FLOWFILE_SET", "Given to the program: the file in which it sets attributes."),
     ],
+    relationships: &[
+        Relationship::new("success", "The program's output").or(&["output stream"]),
+        Relationship::new(
+            NONZERO,
+            "The output of a run that ends with another status than 0; by default that fails",
+        )
+        .by_default(Fate::Unused),
+        Relationship::ORIGINAL,
+        Relationship::FAILURE,
+    ],
+    ..Manual::FILTER
 };
+
+const NONZERO: &str = "nonzero status";
+/// A shell's way to say that it could not run a command, whatever the input.
+const CANNOT_RUN: [i32; 2] = [126, 127];
 
 #[derive(clap::Args)]
 #[command(override_usage = "executescript [OPTIONS] [FILE]... -- <COMMAND> [ARG]...")]
@@ -76,6 +99,27 @@ struct Args {
     #[arg(value_name = "COMMAND", last = true, required = true)]
     command: Vec<String>,
 
+    /// Pass the content on as it came, and discard the program's output
+    #[arg(long)]
+    keep_content: bool,
+
+    /// Count a FlowFile as delivered when the program ends with status 0
+    ///
+    /// The program's output is discarded. Only receipts are passed on, unless --tee is given.
+    #[arg(long)]
+    sink: bool,
+
+    /// Pass delivered FlowFiles on
+    #[arg(long, requires = "sink", hide_short_help = true)]
+    tee: bool,
+
+    /// End the run with status 3 if the program ends with N; may be repeated
+    ///
+    /// This is for a server that is down: nothing is kept as a failure, and the sources stay. 126
+    /// and 127, with which a shell says that it cannot run a command, always count.
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = clap::value_parser!(u8).range(1..))]
+    outage_status: Vec<u8>,
+
     /// Kill the program, with all that it started, after this long
     #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
     timeout: Option<Duration>,
@@ -86,15 +130,25 @@ struct Args {
 }
 
 pub fn main() -> ExitCode {
-    stage::run(&MANUAL, Executescript::new)
+    stage::run_batching(&MANUAL, Executescript::new)
 }
 
 struct Executescript {
     words: Vec<Expression>,
+    purpose: Purpose,
+    outage_statuses: Vec<i32>,
+    sends_nonzero: bool,
     timeout: Option<Duration>,
     jobs: usize,
     limit: usize,
-    running: VecDeque<(Item, stage::Result<Job>)>,
+    running: VecDeque<stage::Result<Job>>,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Rewrite,
+    Inspect,
+    Deliver,
 }
 
 struct Job {
@@ -112,12 +166,27 @@ impl Executescript {
         if let Some(program) = words[0].as_constant() {
             ensure!(can_be_found(program), "cannot find the program '{program}'");
         }
-        let plan = Plan { reads_uuid: true, reads_size: true, ..Plan::reading(args.files) };
-        let (jobs, limit) = (args.jobs.get(), common.max_buffer);
-        Ok((
-            Executescript { words, timeout: args.timeout, jobs, limit, running: VecDeque::new() },
-            plan,
-        ))
+        let (purpose, role) = match (args.sink, args.keep_content) {
+            (true, _) => (Purpose::Deliver, Role::Sink { tee: args.tee }),
+            (_, true) => (Purpose::Inspect, Role::Filter),
+            _ => (Purpose::Rewrite, Role::Filter),
+        };
+        let mut outage_statuses: Vec<_> = args.outage_status.into_iter().map(i32::from).collect();
+        let sends_nonzero = common.queues.mention(NONZERO);
+        if !sends_nonzero {
+            outage_statuses.extend(CANNOT_RUN);
+        }
+        let tool = Executescript {
+            words,
+            purpose,
+            outage_statuses,
+            sends_nonzero,
+            timeout: args.timeout,
+            jobs: args.jobs.get(),
+            limit: common.max_buffer,
+            running: VecDeque::new(),
+        };
+        Ok((tool, Plan { role, reads_uuid: true, reads_size: true, ..Plan::reading(args.files) }))
     }
 
     fn start(&self, item: &Item) -> stage::Result<Job> {
@@ -135,7 +204,7 @@ impl Executescript {
                 ErrorKind::NotFound | ErrorKind::PermissionDenied
                     if self.words[0].as_constant().is_none() =>
                 {
-                    Error::Suspect(message)
+                    Error::Failed(message)
                 }
                 _ => Error::Fatal(anyhow!(message)),
             }
@@ -145,48 +214,54 @@ impl Executescript {
         Ok(Job { program, exchange, thread })
     }
 
-    fn conclude_oldest(&mut self, out: &mut Output) -> anyhow::Result<()> {
-        let Some((item, job)) = self.running.pop_front() else { return Ok(()) };
-        out.flush()?;
-        let result = job.and_then(|job| collect(job, &item, out));
-        out.conclude(&item, result)
+    fn finish_oldest(&mut self, open: &mut Open) -> anyhow::Result<()> {
+        let Some(job) = self.running.pop_front() else { return Ok(()) };
+        open.flush()?;
+        open.finish_oldest(|item, out| self.collect(job?, item, out))
     }
-}
 
-fn collect(job: Job, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-    let Finished { ending, output, errors } = job.thread.join().expect("the job does not panic")?;
-    check_ending(&job.program, ending, &errors)?;
-    for line in errors.lines() {
-        out.warn(item, format_args!("{}: {line}", job.program));
-    }
-    out.set("execution.command", &job.program)?;
-    out.set("execution.status", "0")?;
-    out.set("execution.error", &errors)?;
-    job.exchange.apply(out)?;
-    out.write_from(output.reader())?;
-    Ok(Outcome::Rewritten)
-}
-
-fn check_ending(program: &str, ending: Ending, errors: &str) -> stage::Result<()> {
-    let reason = |how: String| match errors {
-        "" => format!("{program} {how}"),
-        _ => format!("{program} {how}: {errors}"),
-    };
-    let status = match ending {
-        Ending::Exited(status) => status,
-        Ending::TimedOut => return Err(Error::Failed(reason("timed out (--timeout)".to_owned()))),
-    };
-    match status.code() {
-        Some(0) => Ok(()),
-        // A shell's way to say that it could not run a command, whatever the input.
-        Some(code @ (126 | 127)) => {
-            Err(Error::Suspect(reason(format!("exited with status {code}"))))
+    fn collect(&self, job: Job, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        let Job { program, exchange, thread } = job;
+        let Finished { ending, output, errors } = thread.join().expect("the job does not panic")?;
+        let reason = |how: &str| match errors.as_str() {
+            "" => format!("{program} {how}"),
+            _ => format!("{program} {how}: {errors}"),
+        };
+        let status = match ending {
+            Ending::Exited(status) => status,
+            Ending::TimedOut => ExitStatus::from_raw(signal_hook::consts::SIGKILL),
+        };
+        let code = status.code().unwrap_or(128 + status.signal().unwrap_or(0));
+        out.set_on_failure_too("execution.command", &program)?;
+        out.set_on_failure_too("execution.status", &code.to_string())?;
+        out.set_on_failure_too("execution.error", &errors)?;
+        let exited = reason(&format!("exited with status {code}"));
+        match (ending, status.signal()) {
+            (Ending::TimedOut, _) => return Err(Error::Failed(reason("timed out (--timeout)"))),
+            (_, Some(signal)) => {
+                return Err(Error::Failed(reason(&format!("was killed by signal {signal}"))));
+            }
+            _ if code == 0 => {}
+            _ if self.outage_statuses.contains(&code) => return Err(Error::Fatal(anyhow!(exited))),
+            _ if self.sends_nonzero => {
+                return out
+                    .send_child(item, NONZERO, NONZERO, &[], &output)
+                    .map(|()| Outcome::Replaced);
+            }
+            _ => return Err(Error::Failed(exited)),
         }
-        Some(code) => Err(Error::Failed(reason(format!("exited with status {code}")))),
-        None => Err(Error::Failed(reason(format!(
-            "was killed by signal {}",
-            status.signal().unwrap_or(0)
-        )))),
+        for line in errors.lines() {
+            out.warn(item, format_args!("{program}: {line}"));
+        }
+        exchange.apply(out)?;
+        match self.purpose {
+            Purpose::Rewrite => Ok(out.write_from(output.reader()).map(|()| Outcome::Rewritten)?),
+            Purpose::Inspect => Ok(Outcome::Passed),
+            Purpose::Deliver => {
+                out.count_delivery();
+                Ok(Outcome::Delivered)
+            }
+        }
     }
 }
 
@@ -199,14 +274,14 @@ fn can_be_found(program: &str) -> bool {
 }
 
 impl Batching for Executescript {
-    fn accept(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
-        self.running.push_back((item.clone(), self.start(item)));
-        if self.running.len() >= self.jobs { self.conclude_oldest(out) } else { Ok(()) }
+    fn accept(&mut self, item: &Item, open: &mut Open) -> anyhow::Result<()> {
+        self.running.push_back(self.start(item));
+        if self.running.len() >= self.jobs { self.finish_oldest(open) } else { Ok(()) }
     }
 
-    fn drain(&mut self, out: &mut Output) -> anyhow::Result<()> {
+    fn drain(&mut self, _: Drain, open: &mut Open) -> anyhow::Result<()> {
         while !self.running.is_empty() {
-            self.conclude_oldest(out)?;
+            self.finish_oldest(open)?;
         }
         Ok(())
     }

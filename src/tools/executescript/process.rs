@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::flowfile::{Content, Spool};
-use crate::stage::interrupt::{self, Chore};
+use crate::stage::interrupt::{self, Cleanup};
 
 /// Of standard error the end is kept, which is where a traceback names its cause.
 const KEPT_ERRORS: usize = 4000;
@@ -21,7 +21,7 @@ const PIPE_BUFFER: usize = 64 << 10;
 pub struct Process {
     child: Child,
     deadline: Option<Instant>,
-    _termination: Chore,
+    _termination: Cleanup,
 }
 
 pub struct Finished {
@@ -30,6 +30,7 @@ pub struct Finished {
     pub errors: String,
 }
 
+#[derive(Clone, Copy)]
 pub enum Ending {
     Exited(ExitStatus),
     TimedOut,
@@ -44,11 +45,11 @@ impl Process {
         if grouped {
             command.process_group(0);
         }
-        let mut chores = interrupt::postpone()?;
+        let mut cleanups = interrupt::postpone()?;
         let child = command.spawn()?;
         let pid = Pid::from_child(&child);
         let kill = if grouped { kill_process_group } else { kill_process };
-        let termination = chores.add(move || _ = kill(pid, Signal::TERM));
+        let termination = cleanups.add(move || _ = kill(pid, Signal::TERM));
         let deadline = timeout.map(|timeout| Instant::now() + timeout);
         Ok(Process { child, deadline, _termination: termination })
     }

@@ -1,37 +1,42 @@
 //! `getfile`: turns files into FlowFiles, and is where receipts start.
 
 mod describe;
+mod listing;
 mod select;
 mod snapshot;
+mod unpack;
 
-use std::collections::HashMap;
 use std::fs::{self, Metadata};
-use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
-use crate::flowfile::identity;
-use crate::stage::receipt::{self, Receipt, Version};
-use crate::stage::{
-    self, Batching, Common, Framing, Item, Manual, Outcome, Output, Plan, interrupt, values,
-};
+use super::shared::state;
+use crate::flowfile::Content;
+use crate::stage::receipt::{Receipt, Version};
+use crate::stage::{self, Common, Emitter, Framing, Item, Manual, Origin, Plan, Receipts, Source};
+use crate::stage::{interrupt, values};
 use describe::Describer;
-use select::{Found, Selection};
+use listing::{Listed, Memory};
+use select::{Candidate, Entry, Selection, Walk};
 
 const MANUAL: Manual = Manual {
     name: "getfile",
     summary: "Read files and folders as FlowFiles",
     description: "Writes a FlowFile for each file under each PATH, in sorted order. It follows \
-        links, never unpacks what it reads, and never removes a file: with --receipts, ackfile \
-        does that at the far end of the pipeline.
+        links, and never removes a file: with --receipts, ackfile does that at the far end of the \
+        pipeline.
 
         With --receipts or --watch, a file that changed in the last two seconds is waited for, \
-        and left for later if it is still changing. A run emits each version of a file once.
+        and left for later if it is still changing. A run reads each version of a file once, even \
+        if links give it several names.
 
-        The flow's own failure files, and a folder that ackfile moves files to, are passed over.",
+        Failure files, and a folder that ackfile moves files to, are passed over. --unpack reads \
+        failure files, route folders and saved streams as the FlowFiles in them. With --receipts \
+        and ackfile, that is the safe way to replay them.",
     examples: r#"
 # See what a flow would pick up
 $ getfile in --filter 'people.*\.csv' | el-eval '${filename}'
@@ -41,15 +46,14 @@ people_part_2.csv
 # Copy files, and remove each one once its copy is on disk
 $ getfile in --receipts | putfile copies | ackfile in --delete
 "#,
-    reads: "None.",
     writes: "uuid, filename, path (relative to PATH), absolute.path, file.owner, file.group, \
         file.permissions, file.lastModifiedTime, file.lastAccessTime and file.creationTime.",
     environment: &[("TZ", "The zone of the file times.")],
+    ..Manual::SOURCE
 };
 
-/// Each file that turns out to be still changing has cost a wait. After this many in one pass,
-/// fresh files are left for later at once.
-const MOST_VAIN_WAITS: u32 = 3;
+/// While no folder changes, a watcher rests this many times as long as its last look took.
+const REST: u32 = 50;
 
 #[derive(clap::Args)]
 struct Args {
@@ -66,46 +70,32 @@ struct Args {
 
     /// The pause between two looks
     #[arg(long, value_name = "TIME", default_value = "1s", requires = "watch")]
-    #[arg(value_parser = values::time_limit)]
+    #[arg(value_parser = values::duration, hide_short_help = true)]
     interval: Duration,
 
     /// Follow each file with a receipt, for ackfile
     #[arg(long, conflicts_with = "plain")]
     receipts: bool,
+
+    /// Read saved streams and failure files as the FlowFiles in them
+    #[arg(long)]
+    unpack: bool,
+
+    /// Pass over the files that ackfile --state has noted here
+    #[arg(long, value_name = "FILE")]
+    state: Option<PathBuf>,
 }
 
 pub fn main() -> ExitCode {
-    stage::run(&MANUAL, Getfile::new)
+    stage::run_source(&MANUAL, Getfile::new)
 }
 
 struct Getfile {
     args: Args,
-    run: String,
     failure_dir: Option<PathBuf>,
-}
-
-/// What a run remembers from file to file.
-#[derive(Default)]
-struct Pass {
     describer: Describer,
-    /// What this pass and the one before have dealt with: a version, or `None` for an error.
-    seen: HashMap<PathBuf, Option<Version>>,
-    seen_before: HashMap<PathBuf, Option<Version>>,
-    vain_waits: u32,
-}
-
-impl Pass {
-    /// Notes `state` for `path`, and tells whether that is news.
-    fn is_news(&mut self, path: &Path, state: Option<Version>) -> bool {
-        let before = self.seen.insert(path.to_owned(), state);
-        before.or_else(|| self.seen_before.remove(path)) != Some(state)
-    }
-
-    /// Forgets the files that have gone, so that memory follows the folder and not its history.
-    fn start_anew(&mut self) {
-        self.seen_before = std::mem::take(&mut self.seen);
-        self.vain_waits = 0;
-    }
+    /// The versions in the state file.
+    settled: Vec<Version>,
 }
 
 impl Getfile {
@@ -115,145 +105,138 @@ impl Getfile {
             !args.paths.iter().any(|path| path.as_os_str() == "-"),
             "getfile reads files and folders; flowcat frames standard input"
         );
+        let mut settled = Vec::new();
+        if let Some(file) = &args.state {
+            state::read(file, |version| settled.push(version))
+                .with_context(|| format!("--state {}", file.display()))?;
+        }
+        let receipts = if args.receipts { Receipts::Start } else { Receipts::Pass };
+        let plan = Plan { framing: Framing::Framed, receipts, ..Plan::default() };
         let failure_dir = common.failure().map(Path::to_owned);
-        let plan = Plan { framing: Framing::Framed, ..Plan::default() };
-        Ok((Getfile { args, run: identity::random(), failure_dir }, plan))
+        Ok((Getfile { args, failure_dir, describer: Describer::default(), settled }, plan))
     }
 
     /// Whether the flow runs unattended, among files that others may still be writing.
-    fn is_careful(&self) -> bool {
+    fn is_unattended(&self) -> bool {
         self.args.receipts || self.args.watch
     }
 
-    fn look(&self, pass: &mut Pass, out: &mut Output) -> anyhow::Result<()> {
-        for root in &self.args.paths {
-            for found in
-                self.args.selection.walk(root, self.failure_dir.as_deref(), self.is_careful())
-            {
-                if interrupt::stop_requested() {
-                    return Ok(());
-                }
-                let taken = found.map_err(|(path, error)| (path, snapshot::Error::Source(error)));
-                let taken = taken.and_then(|found| {
-                    self.take(&found, pass, out).map_err(|error| (found.location, error))
-                });
-                match taken {
-                    Ok(()) => {}
-                    Err((_, snapshot::Error::Fatal(cause))) => return Err(cause),
-                    Err((path, snapshot::Error::Source(error))) => {
-                        let has_gone = error.kind() == ErrorKind::NotFound
-                            && &path != root
-                            && !path.is_symlink();
-                        if !has_gone && pass.is_news(&path, None) {
-                            out.fail_unread(format_args!("{}: {error}", path.display()));
-                        }
+    /// One pass over all the paths.
+    fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<()> {
+        let Args { paths, selection, unpack, state, .. } = &self.args;
+        let walk = Walk {
+            selection,
+            failure_dir: self.failure_dir.as_deref(),
+            state: state.as_deref(),
+            is_unattended: self.is_unattended(),
+            unpacks: *unpack,
+        };
+        // Listing first gives the waits one end, and keeps what this run adds out of it.
+        let lists_first = self.is_unattended() || *unpack || state.is_some();
+        memory.begin_pass();
+        for entry in paths.iter().flat_map(|root| walk.entries(root)) {
+            match entry {
+                _ if interrupt::stop_requested() => return Ok(()),
+                Entry::Folder(path) => memory.note_folder(path),
+                Entry::PassedOver(path, why) => memory.notice(path, why, out),
+                Entry::Unreadable(path, error) => memory.complain(path, &error, out),
+                Entry::File(file, metadata) if lists_first => memory.list(file, &metadata),
+                Entry::File(file, metadata) => {
+                    let read = snapshot::read(&file.location);
+                    let sent = read.and_then(|read| {
+                        Ok(self.emit(&file, &metadata, read.content, None, out)?)
+                    });
+                    if let Err(error) = snapshot::split(sent)? {
+                        memory.complain(file.location, &error, out);
                     }
                 }
             }
         }
-        Ok(())
-    }
-
-    fn take(&self, found: &Found, pass: &mut Pass, out: &mut Output) -> snapshot::Result<()> {
-        let metadata = fs::metadata(&found.location)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is neither a regular file nor a folder").into());
-        }
-        if !self.args.selection.admits(&metadata) {
-            return Ok(());
-        }
-        if !self.is_careful() {
-            let content = snapshot::read(&found.location)?.content;
-            return Ok(emit(found, &metadata, content, pass, out)?);
-        }
-        let (source, version) = (receipt::locate(&found.location)?, Version::of(&metadata));
-        let dealt_with = pass.seen.get(&source).or(pass.seen_before.get(&source));
-        if dealt_with != Some(&Some(version)) {
-            let Some(content) = self.read_once_quiet(found, &metadata, pass, out)? else {
-                out.log(format_args!(
-                    "{}: still changing; left for later",
-                    found.location.display()
-                ));
-                return Ok(());
-            };
-            emit(found, &metadata, content, pass, out)?;
-            if self.args.receipts {
-                out.forward(Receipt::for_source(&self.run, &source, version))?;
+        for listed in memory.end_listing() {
+            let wait = listed.quiet_at.saturating_duration_since(Instant::now());
+            if interrupt::stop_requested()
+                || self.is_unattended() && !wait.is_zero() && !out.pause(wait)?
+            {
+                break;
+            }
+            match snapshot::split(self.take(&listed, out))? {
+                Ok(true) => memory.note_read(listed.version),
+                Ok(false) => {
+                    memory.note_unfinished();
+                    let name = listed.file.location.display();
+                    out.report().log(format_args!("{name}: still being written; left for later"));
+                }
+                Err(error) => memory.complain(listed.file.location, &error, out),
             }
         }
-        pass.is_news(&source, Some(version));
         Ok(())
     }
 
-    /// The content of the version that `metadata` describes, unless the file changes meanwhile.
-    fn read_once_quiet(
+    /// Sends a file and its receipts, unless it is no longer the version that was listed.
+    fn take(&self, listed: &Listed, out: &mut Emitter) -> snapshot::Result<bool> {
+        let metadata = fs::metadata(&listed.file.location)?;
+        if self.is_unattended() && Version::of(&metadata) != listed.version {
+            return Ok(false);
+        }
+        let names = if self.args.receipts { listed.names()? } else { Vec::new() };
+        let origin = names.last().map(|name| (Origin::of_file(name, listed.version), names.len()));
+        let mut verdict = unpack::Verdict::Whole;
+        if self.args.unpack {
+            verdict = unpack::emit_all(&listed.file.location, origin, out)?;
+        } else {
+            let read = snapshot::read(&listed.file.location)?;
+            if self.is_unattended() && read.version_after != listed.version {
+                return Ok(false);
+            }
+            self.emit(&listed.file, &metadata, read.content, origin, out)?;
+        }
+        // Settling one name of a file moves the change time of the others.
+        let has_hard_links = names.len() > 1 && metadata.nlink() > 1;
+        let version = if has_hard_links { Version::of_content(&metadata) } else { listed.version };
+        for name in &names {
+            if let Some(receipt) = verdict.apply(Receipt::for_source(out.run_id(), name, version)) {
+                out.follow_with(receipt)?;
+            }
+        }
+        Ok(verdict != unpack::Verdict::InUse)
+    }
+
+    fn emit(
         &self,
-        found: &Found,
+        file: &Candidate,
         metadata: &Metadata,
-        pass: &mut Pass,
-        out: &mut Output,
-    ) -> snapshot::Result<Option<crate::flowfile::Content>> {
-        let wait = snapshot::time_until_quiet(metadata);
-        if !wait.is_zero() {
-            if pass.vain_waits >= MOST_VAIN_WAITS || !pause(wait, out)? {
-                return Ok(None);
-            }
-            if Version::of(&fs::metadata(&found.location)?) != Version::of(metadata) {
-                pass.vain_waits += 1;
-                return Ok(None);
-            }
+        content: Content,
+        origin: Option<(Origin, usize)>,
+        out: &mut Emitter,
+    ) -> anyhow::Result<()> {
+        if let Some(bar) = out.report().progress() {
+            bar.set_message(stage::printable(&file.location.to_string_lossy()).into_owned());
+            bar.inc(content.len());
         }
-        let snapshot = snapshot::read(&found.location)?;
-        Ok((snapshot.version_after == Version::of(metadata)).then_some(snapshot.content))
+        let mut item = Item::of_file(&file.location, &file.folder, content, metadata.mode());
+        self.describer.describe(metadata, item.attributes_mut());
+        out.emit(item, origin)
     }
 }
 
-fn emit(
-    found: &Found,
-    metadata: &Metadata,
-    content: crate::flowfile::Content,
-    pass: &mut Pass,
-    out: &mut Output,
-) -> anyhow::Result<()> {
-    out.show_progress(|| stage::printable(&found.location.to_string_lossy()).into_owned());
-    out.advance_progress(content.len());
-    let mut item = Item::of_file(&found.location, &found.folder, content);
-    pass.describer.describe(metadata, item.attributes_mut());
-    out.admit(&mut item)?;
-    out.conclude(&item, Ok(Outcome::Passed))
-}
-
-/// Waits for `time`; false if the run was asked to stop meanwhile.
-fn pause(time: Duration, out: &Output) -> anyhow::Result<bool> {
-    const SIGNAL_LATENCY: Duration = Duration::from_millis(100);
-    let started = Instant::now();
-    while !interrupt::stop_requested() {
-        match time.checked_sub(started.elapsed()) {
-            Some(rest) => out.idle(rest.min(SIGNAL_LATENCY))?,
-            None => return Ok(true),
-        }
-    }
-    Ok(false)
-}
-
-impl Batching for Getfile {
-    fn accept(&mut self, _: &Item, _: &mut Output) -> anyhow::Result<()> {
-        unreachable!("the plan has no input")
-    }
-
-    fn finish(&mut self, out: &mut Output) -> anyhow::Result<()> {
+impl Source for Getfile {
+    fn produce(&mut self, out: &mut Emitter) -> anyhow::Result<()> {
+        const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
         if self.args.watch {
             interrupt::stop_by_request()?;
         }
-        let mut pass = Pass::default();
-        self.look(&mut pass, out)?;
-        while self.args.watch && pause(self.args.interval, out)? {
-            pass.start_anew();
-            self.look(&mut pass, out)?;
+        let mut memory = Memory::knowing(std::mem::take(&mut self.settled));
+        loop {
+            self.look(&mut memory, out)?;
+            let rested = Instant::now() + memory.listing_time() * REST;
+            loop {
+                if !self.args.watch || !out.pause(self.args.interval.max(SHORTEST_INTERVAL))? {
+                    return Ok(());
+                }
+                if Instant::now() >= rested || memory.is_outdated() {
+                    break;
+                }
+            }
         }
-        if self.args.receipts {
-            out.forward(Receipt::for_end_of(&self.run))?;
-        }
-        Ok(())
     }
 }

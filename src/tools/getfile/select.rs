@@ -1,8 +1,8 @@
 //! Which files under a path are taken.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, Metadata};
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,9 +10,9 @@ use anyhow::ensure;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::java::regex::Regex;
-use crate::stage::atomic::is_same_file;
-use crate::stage::receipt::DONE_MARKER;
-use crate::stage::{is_kept_file, values};
+use crate::stage::atomic::{self, is_same_file};
+use crate::stage::{keep, values};
+use crate::tools::shared::done_marker::{self, Marked};
 
 #[derive(clap::Args)]
 pub struct Selection {
@@ -37,19 +37,19 @@ pub struct Selection {
     min_age: Option<Duration>,
 
     /// Only files modified at most this long ago
-    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    #[arg(long, value_name = "TIME", value_parser = values::duration, hide_short_help = true)]
     max_age: Option<Duration>,
 
     /// Only files of at least this size
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, hide_short_help = true)]
     min_size: Option<u64>,
 
     /// Only files of at most this size
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, hide_short_help = true)]
     max_size: Option<u64>,
 }
 
-pub struct Found {
+pub struct Candidate {
     pub location: PathBuf,
     /// The `path` attribute.
     pub folder: OsString,
@@ -72,92 +72,143 @@ impl Selection {
     }
 
     /// Whether the age and size are wanted.
-    pub fn admits(&self, file: &Metadata) -> bool {
+    fn admits(&self, file: &Metadata) -> bool {
         let age = file.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
         let ages = self.min_age.unwrap_or_default()..=self.max_age.unwrap_or(Duration::MAX);
         let sizes = self.min_size.unwrap_or(0)..=self.max_size.unwrap_or(u64::MAX);
         ages.contains(&age) && sizes.contains(&file.len())
     }
 
-    /// The files at or under `root` whose names are wanted, in sorted order.
-    ///
-    /// Failure files lie two levels below the folder given to `--failure`. Naming that folder as
-    /// `root` is taken as asking for them, unless the flow is `unattended` or the folder is its own.
-    pub fn walk<'a>(
-        &'a self,
-        root: &'a Path,
-        failure_dir: Option<&'a Path>,
-        unattended: bool,
-    ) -> impl Iterator<Item = Result<Found, (PathBuf, io::Error)>> + 'a {
-        let is_failure_dir =
-            move |dir: &Path| failure_dir.is_some_and(|own| is_same_file(dir, own));
-        let kept_depth = if unattended || is_failure_dir(root) { 2 } else { 3 };
-        let wanted = move |entry: &DirEntry| match entry.depth() {
-            0 => true,
-            _ if self.hides(entry.path()) => false,
-            _ if entry.file_type().is_dir() => {
-                !is_failure_dir(entry.path()) && !entry.path().join(DONE_MARKER).exists()
-            }
-            depth => {
-                entry.file_type().is_file()
-                    && !(depth >= kept_depth && is_kept_file(entry.file_name()))
-            }
-        };
-        WalkDir::new(root)
-            .follow_links(true)
-            .max_depth(if self.no_recurse { 1 } else { usize::MAX })
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(wanted)
-            .filter_map(move |entry| match entry {
-                Ok(entry) if entry.file_type().is_dir() => None,
-                Ok(entry) => self.by_name(root, entry.into_path()),
-                Err(error) => self.trouble(root, error).map(Err),
-            })
-    }
-
     /// Our own drafts and markers are never input, even under `--hidden`.
     fn hides(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        name.starts_with(if self.hidden { b".flowfile-" } else { b"." })
+        name.starts_with(if self.hidden { atomic::PREFIX.as_bytes() } else { b"." })
     }
 
-    fn by_name(
-        &self,
-        root: &Path,
-        location: PathBuf,
-    ) -> Option<Result<Found, (PathBuf, io::Error)>> {
+    /// The `path` attribute of a file whose name and place are wanted.
+    fn folder_if_wanted(&self, root: &Path, location: &Path) -> io::Result<Option<OsString>> {
         let subfolder =
             location.strip_prefix(root).ok().and_then(Path::parent).unwrap_or(Path::new(""));
         let at_top = subfolder.as_os_str().is_empty();
-        let fits = |filter: &Option<Regex>, text: &std::ffi::OsStr| match filter {
-            Some(filter) => filter.is_whole_match(&text.to_string_lossy()),
+        let fits = |filter: &Option<Regex>, text: &OsStr| match filter {
+            Some(filter) => {
+                filter.is_whole_match(&text.to_string_lossy()).map_err(io::Error::other)
+            }
             None => Ok(true),
         };
-        let wanted =
-            fits(&self.filter, location.file_name().unwrap_or_default()).and_then(|name_fits| {
-                let in_place = self.path_filter.is_none() || !at_top;
-                Ok(name_fits && in_place && fits(&self.path_filter, subfolder.as_os_str())?)
-            });
-        let folder = if at_top { "./".into() } else { subfolder.join("").into_os_string() };
-        match wanted {
-            Ok(wanted) => wanted.then_some(Ok(Found { location, folder })),
-            Err(error) => Some(Err((location, io::Error::other(error.to_string())))),
+        let is_wanted = fits(&self.filter, location.file_name().unwrap_or_default())?
+            && (self.path_filter.is_none() || !at_top)
+            && fits(&self.path_filter, subfolder.as_os_str())?;
+        Ok(is_wanted
+            .then(|| if at_top { "./".into() } else { subfolder.join("").into_os_string() }))
+    }
+}
+
+pub enum Entry {
+    File(Candidate, Metadata),
+    Folder(PathBuf),
+    /// Something that the user may have meant to be read, and what to do about it.
+    PassedOver(PathBuf, &'static str),
+    Unreadable(PathBuf, io::Error),
+}
+
+const KEPT: &str = "the FlowFiles kept here are passed over; getfile --unpack reads them";
+const DONE: &str = "it is passed over as a folder of settled files; to have it read, remove its \
+    .flowfile-done";
+
+pub struct Walk<'a> {
+    pub selection: &'a Selection,
+    pub failure_dir: Option<&'a Path>,
+    pub state: Option<&'a Path>,
+    /// Such a flow is silent about its own folders, and about links whose files it has settled.
+    pub is_unattended: bool,
+    pub unpacks: bool,
+}
+
+impl Walk<'_> {
+    /// What is at or under `root`, in sorted order.
+    pub fn entries<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = Entry> + 'a {
+        let depth = if self.selection.no_recurse { 1 } else { usize::MAX };
+        let mut walk =
+            WalkDir::new(root).follow_links(true).max_depth(depth).sort_by_file_name().into_iter();
+        let steps = std::iter::from_fn(move || {
+            Some(match walk.next()? {
+                Ok(entry) if entry.file_type().is_dir() => {
+                    let found = self.folder(entry);
+                    if !matches!(found, Some(Entry::Folder(_))) {
+                        walk.skip_current_dir();
+                    }
+                    found
+                }
+                Ok(entry) => {
+                    let found = self.file(root, &entry);
+                    found.unwrap_or_else(|error| Some(Entry::Unreadable(entry.into_path(), error)))
+                }
+                Err(error) => self.trouble(root, error),
+            })
+        });
+        steps.flatten()
+    }
+
+    fn is_failure_dir(&self, dir: &Path) -> bool {
+        !self.unpacks && self.failure_dir.is_some_and(|own| is_same_file(dir, own))
+    }
+
+    fn folder(&self, entry: DirEntry) -> Option<Entry> {
+        let is_root = entry.depth() == 0;
+        let path = entry.into_path();
+        if !is_root && (self.selection.hides(&path) || self.is_failure_dir(&path)) {
+            return None;
+        }
+        match done_marker::read(&path) {
+            marked if is_root || marked == Marked::No => Some(Entry::Folder(path)),
+            Marked::Original if self.is_unattended => None,
+            _ => Some(Entry::PassedOver(path, DONE)),
         }
     }
 
+    fn file(&self, root: &Path, entry: &DirEntry) -> io::Result<Option<Entry>> {
+        let (path, depth) = (entry.path(), entry.depth());
+        let is_state =
+            |state: &Path| state.file_name() == path.file_name() && is_same_file(state, path);
+        if depth > 0 && (self.selection.hides(path) || !entry.file_type().is_file())
+            || self.state.is_some_and(is_state)
+        {
+            return Ok(None);
+        }
+        let Some(folder) = self.selection.folder_if_wanted(root, path)? else { return Ok(None) };
+        // Kept files lie two levels below the folder of --failure. Naming that folder is taken as
+        // asking for them, unless the flow is unattended or the folder is its own.
+        if !self.unpacks && depth >= 2 && keep::is_kept_file(path) {
+            let notice = || Entry::PassedOver(atomic::folder_of(path).to_owned(), KEPT);
+            if depth > 2 {
+                return Ok((!self.is_unattended).then(notice));
+            } else if self.is_unattended || self.is_failure_dir(root) {
+                return Ok(Some(notice()));
+            }
+        }
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is neither a regular file nor a folder"));
+        }
+        let file = Candidate { location: path.to_owned(), folder };
+        Ok(self.selection.admits(&metadata).then_some(Entry::File(file, metadata)))
+    }
+
     /// A link back to an ancestor holds nothing new, and a broken one matters only if it is wanted.
-    fn trouble(&self, root: &Path, error: walkdir::Error) -> Option<(PathBuf, io::Error)> {
+    fn trouble(&self, root: &Path, error: walkdir::Error) -> Option<Entry> {
         let path = error.path().unwrap_or(root).to_owned();
         let error = error.into_io_error()?;
         if path != root {
-            if self.hides(&path) {
+            if self.selection.hides(&path)
+                || self.is_unattended && error.kind() == ErrorKind::NotFound
+            {
                 return None;
             }
             if fs::metadata(&path).is_err() {
-                self.by_name(root, path.clone())?.ok()?;
+                self.selection.folder_if_wanted(root, &path).ok()??;
             }
         }
-        Some((path, error))
+        Some(Entry::Unreadable(path, error))
     }
 }

@@ -32,6 +32,15 @@ impl From<anyhow::Error> for Error {
     }
 }
 
+/// What ends the run on the outside, and what is wrong with one file on the inside.
+pub fn split<T>(result: Result<T>) -> anyhow::Result<io::Result<T>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Source(error)) => Ok(Err(error)),
+        Err(Error::Fatal(cause)) => Err(cause),
+    }
+}
+
 pub struct Snapshot {
     pub content: Content,
     pub version_after: Version,

@@ -4,13 +4,17 @@ mod destination;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::expression::Expression;
 use crate::flowfile::{BLOCK, Content, identity};
 use crate::stage::atomic::{self, Draft};
-use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Role, Tool};
+use crate::stage::{
+    self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Role, Tool,
+};
+use crate::stage::{Clash, Origin, Overwrites, Target, receipt};
 use destination::Destination;
 
 const MANUAL: Manual = Manual {
@@ -18,7 +22,8 @@ const MANUAL: Manual = Manual {
     summary: "Store FlowFiles as files",
     description: "Writes each FlowFile's content to a hidden temporary file, syncs it and \
         renames it, so a file appears whole or not at all. A file that is already there with \
-        equal content counts as delivered, whatever --conflict says, so a replay is harmless.
+        equal content counts as delivered, so a replay is harmless. Under --conflict rename, equal \
+        records of one run still get a file each.
 
         No attribute can lead outside the part of DIR that comes before its first expression: \
         a FlowFile whose path would, by '..', a leading '/' or a link, fails.
@@ -37,9 +42,15 @@ $ csv2json -F in/people_part_1.csv | splitjson |
     putfile rows --name '${fragment.index}.json'
 "#,
     reads: "filename, unless --name is given, and those that its expressions name.",
-    writes: "None.",
-    environment: &[],
+    relationships: &[
+        Relationship::new("success", "What was stored, only with --tee or --to"),
+        Relationship::FAILURE,
+    ],
+    ..Manual::FILTER
 };
+
+const RENAME: &str = "'DIR/${path}', --name or --conflict rename keeps both, and --conflict \
+    overwrite only the last";
 
 #[derive(clap::Args)]
 struct Args {
@@ -72,8 +83,10 @@ struct Args {
 enum Conflict {
     /// Fail the FlowFile
     Fail,
-    /// Replace the file, keeping its mode, unless it is the split before this one
+    /// Replace the file, keeping its mode, unless this run has stored other records there
     Replace,
+    /// Replace the file whatever it holds, so that the last record of a name wins
+    Overwrite,
     /// Keep the file and drop the FlowFile; ackfile then leaves its source in place
     Ignore,
     /// Put a tag before the extension, the same one on a replay
@@ -88,12 +101,11 @@ struct Putfile {
     destination: Destination,
     conflict: Conflict,
     creates_dirs: bool,
-    /// The `fragment.identifier`, uuid and file of the last split that was stored.
-    last_split: Option<(String, String, PathBuf)>,
+    overwrites: Overwrites,
 }
 
 enum Stored {
-    New,
+    New(PathBuf),
     /// A file with equal content was there.
     Already(PathBuf),
     NameTaken,
@@ -113,30 +125,59 @@ impl Putfile {
                 destination,
                 conflict: args.conflict,
                 creates_dirs: !args.no_create_dirs,
-                last_split: None,
+                overwrites: Overwrites::default(),
             },
             plan,
         ))
     }
 
+    /// With `is_reserved`, another record of this run has the name, even if their contents are equal.
     fn store(
         &self,
-        target: &Path,
-        content: &Content,
-        uuid: &str,
+        path: &Path,
+        item: &Item,
         conflict: Conflict,
+        is_reserved: bool,
     ) -> io::Result<Stored> {
         if self.creates_dirs {
-            atomic::create_dirs(atomic::folder_of(target))?;
+            atomic::create_dirs(atomic::folder_of(path))?;
         }
-        let mut stored = store_as(target, content, conflict == Conflict::Replace)?;
+        let (content, renames) = (item.rewindable()?, conflict == Conflict::Rename);
+        let mut stored = match renames && is_reserved {
+            true => Stored::NameTaken,
+            false => store_as(
+                path,
+                content,
+                matches!(conflict, Conflict::Replace | Conflict::Overwrite),
+            )?,
+        };
         // A tag from the uuid finds a free name at once, and finds its own file on a replay.
-        let mut tag = identity::whole_number(uuid);
-        while matches!(stored, Stored::NameTaken) && conflict == Conflict::Rename {
-            stored = store_as(&atomic::tagged(target, format_args!("{tag:014x}")), content, false)?;
+        let mut tag = identity::whole_number(item.uuid()?);
+        while matches!(stored, Stored::NameTaken) && renames {
+            stored = store_as(&atomic::tagged(path, format_args!("{tag:014x}")), content, false)?;
             tag += 1;
         }
         Ok(stored)
+    }
+
+    fn turn_away(
+        &self,
+        path: &Path,
+        clash: Option<Clash>,
+        out: &mut Output,
+    ) -> stage::Result<Outcome> {
+        let taken = format!("{} exists with other content", path.display());
+        if self.conflict == Conflict::Ignore {
+            out.hold(format_args!("{taken}, and the conflict was ignored"));
+            return Ok(Outcome::Dropped);
+        }
+        Err(Error::Failed(match clash {
+            None => format!("{taken}; see --conflict and --name"),
+            Some(Clash::Sibling) => {
+                format!("{taken}; each split needs a name of its own, such as --name '${{uuid}}'")
+            }
+            Some(_) => format!("{taken}, which this run has stored; {RENAME}"),
+        }))
     }
 
     /// Tells a bad name from a disk that will take nothing.
@@ -147,12 +188,16 @@ impl Putfile {
                 Error::Failed(message)
             }
             ErrorKind::NotFound if !self.creates_dirs => {
-                Error::Suspect(format!("{message}; without --no-create-dirs its folder is made"))
+                let message = format!("{message}; without --no-create-dirs its folder is made");
+                match self.destination.is_below_base(target) {
+                    true => Error::Failed(message),
+                    false => Error::Fatal(anyhow::anyhow!(message)),
+                }
             }
             ErrorKind::NotADirectory | ErrorKind::AlreadyExists | ErrorKind::PermissionDenied
                 if self.destination.is_below_base(target) =>
             {
-                Error::Suspect(message)
+                Error::Failed(message)
             }
             _ => Error::Fatal(anyhow::anyhow!(message)),
         }
@@ -161,39 +206,45 @@ impl Putfile {
 
 impl Tool for Putfile {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let target = self.destination.path_for(item)?;
-        let (family, uuid) = (item.attributes().get("fragment.identifier"), item.uuid()?);
-        let follows_sibling =
-            self.last_split.as_ref().is_some_and(|(last_family, last_uuid, file)| {
-                family == Some(last_family) && uuid != last_uuid && *file == target
-            });
-        // Splits inherit one filename, so replacing would keep only the last of them.
-        let conflict = match self.conflict {
-            Conflict::Replace if follows_sibling => Conflict::Fail,
-            chosen => chosen,
-        };
-        let stored = self.store(&target, item.rewindable()?, uuid, conflict);
-        match stored.map_err(|error| self.blame(&target, &error))? {
-            Stored::New => {}
-            Stored::Already(path) => out.rely_on(path),
-            Stored::NameTaken => {
-                let taken = format!("{} exists with other content", target.display());
-                if conflict == Conflict::Fail {
-                    let advice = match follows_sibling {
-                        true => "each split needs a name of its own, such as --name '${uuid}'",
-                        false => "see --conflict and --name",
-                    };
-                    return Err(Error::Failed(format!("{taken}; {advice}")));
-                }
-                out.withhold(format_args!("{taken}, and the conflict was ignored"));
-                return Ok(Outcome::Dropped);
-            }
+        let path = self.destination.path_for(item)?;
+        atomic::remove_stale_drafts(atomic::folder_of(&path));
+        let target = Target::named(&path);
+        let clash = self.overwrites.clash(target, item)?;
+        // Without receipts nothing is deleted, and a live feed may well mean to replace one file.
+        let refuses = self.conflict == Conflict::Replace
+            && clash.is_some_and(|clash| clash == Clash::Sibling || item.origin().is_some());
+        let conflict = if refuses { Conflict::Fail } else { self.conflict };
+        let is_reserved = clash.is_some_and(|clash| clash != Clash::Itself);
+        let stored = self.store(&path, item, conflict, is_reserved);
+        let stored = stored.map_err(|error| self.blame(&path, &error))?;
+        let is_repeat = clash.is_some() && matches!(stored, Stored::Already(_));
+        if self.conflict == Conflict::Replace && !is_repeat {
+            out.note_target(target);
         }
-        out.sync_later(atomic::folder_of(&target));
+        let (Stored::New(file) | Stored::Already(file)) = &stored else {
+            return self.turn_away(&path, clash, out);
+        };
+        if *file == path {
+            self.overwrites.remember(target, item)?;
+        }
+        if matches!(stored, Stored::Already(_)) && is_source_of(item, file) {
+            out.hold(format_args!("{} is the source itself, not a copy", file.display()));
+        }
+        if conflict == Conflict::Replace && is_reserved && !is_repeat {
+            out.warn(
+                item,
+                format_args!("it replaces {}, which this run has stored; {RENAME}", path.display()),
+            );
+        }
+        out.sync_later(atomic::folder_of(&path));
         out.count_delivery();
-        self.last_split = family.map(|family| (family.to_owned(), uuid.to_owned(), target));
         Ok(Outcome::Delivered)
     }
+}
+
+fn is_source_of(item: &Item, file: &Path) -> bool {
+    let is_there = |origin: Origin| receipt::locate(file).is_ok_and(|file| origin.is_of(&file));
+    item.origin().is_some_and(is_there)
 }
 
 fn store_as(target: &Path, content: &Content, replace: bool) -> io::Result<Stored> {
@@ -208,16 +259,17 @@ fn store_as(target: &Path, content: &Content, replace: bool) -> io::Result<Store
     if existing.is_some() && !replace {
         return Ok(Stored::NameTaken);
     }
-    let mut draft = Draft::new(atomic::folder_of(target))?;
+    let mode = regular.map_or(0o666, |file| file.mode() & 0o777);
+    let mut draft = Draft::with_mode(atomic::folder_of(target), mode)?;
     if let Some(file) = regular {
-        draft.file().set_permissions(file.permissions())?;
+        atomic::set_mode(draft.file(), file.permissions())?;
     }
     content.copy_to(&mut draft)?;
     if replace {
-        return draft.replace(target).map(|()| Stored::New);
+        return draft.replace(target).map(|()| Stored::New(target.to_owned()));
     }
     match draft.publish(target)? {
-        None => Ok(Stored::New),
+        None => Ok(Stored::New(target.to_owned())),
         // Another process has taken the name since we looked.
         Some(_) => store_as(target, content, replace),
     }

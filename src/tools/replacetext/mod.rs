@@ -52,8 +52,7 @@ $ printf 'id\n1\n2\n' | replacetext --lines first --match-eol -s '(?s).+' -r ''
 "#,
     reads: "Those that its expressions name, or that the content names under \
         substitute-variables.",
-    writes: "None.",
-    environment: &[],
+    ..Manual::FILTER
 };
 
 pub fn main() -> ExitCode {

@@ -218,7 +218,7 @@ fn strategy_name(args: &Args) -> anyhow::Result<StrategyName> {
 }
 
 fn empty_search(value: &Expression) -> Error {
-    Error::Suspect(format!(
+    Error::Failed(format!(
         "--search '{}' comes out empty, and would match everywhere; for the text ${{ write $${{",
         value.source()
     ))

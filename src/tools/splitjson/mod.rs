@@ -2,13 +2,17 @@
 
 mod held;
 
+use std::cell::Cell;
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::shared::null::Null;
 use crate::flowfile::{BLOCK, IN_MEMORY};
 use crate::json::{self, Kind, Miss, Path, PathError, Splitter};
-use crate::stage::{self, Body, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::stage::{
+    self, Body, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
+};
 use held::Held;
 
 const MANUAL: Manual = Manual {
@@ -45,7 +49,12 @@ $ splitjson -F -p '$.lines' order.json | el-eval '${fragment.index} of ${fragmen
     reads: "filename.",
     writes: "fragment.identifier, fragment.index (from 0), fragment.count, \
         segment.original.filename and a uuid that is the same on a replay.",
-    environment: &[],
+    relationships: &[
+        Relationship::new("split", "Each split"),
+        Relationship::ORIGINAL,
+        Relationship::FAILURE,
+    ],
+    ..Manual::FILTER
 };
 
 /// Part of every split's uuid, so its spelling must never change.
@@ -69,22 +78,6 @@ struct Args {
     null: Option<Null>,
 }
 
-/// NiFi's Null Value Representation.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(super) enum Null {
-    #[value(alias = "empty string")]
-    Empty,
-    #[value(alias = "the string 'null'")]
-    Null,
-}
-
-impl Null {
-    /// Empties `json` if it is null and that is the choice.
-    pub(super) fn apply(self, json: &[u8]) -> &[u8] {
-        if self == Null::Empty && json == b"null" { b"" } else { json }
-    }
-}
-
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, SplitJson::new)
 }
@@ -97,6 +90,7 @@ struct SplitJson {
     path_was_given: bool,
     null: Option<Null>,
     limit: usize,
+    has_split: Cell<bool>,
 }
 
 impl SplitJson {
@@ -115,6 +109,7 @@ impl SplitJson {
             path: args.path.map_or_else(|| DEFAULT_PATH.parse(), Ok)?,
             null: args.null,
             limit: common.max_buffer,
+            has_split: Cell::new(false),
         };
         Ok((tool, Plan::reading(args.files)))
     }
@@ -138,7 +133,7 @@ impl SplitJson {
             let Some(next) = splitter.peek()? else { return Ok(()) };
             (kind, line, is_first) = (next.0, next.1, false);
             if !self.path_was_given && (first, kind) != (Kind::Array, Kind::Array) {
-                return Err(Error::Suspect(format!(
+                return Err(Error::Failed(format!(
                     "line {line}: another value starts here, and several must all be arrays unless \
                      --path says what to split in each; {NDJSON_HINT}"
                 )));
@@ -162,28 +157,31 @@ impl SplitJson {
             Miss::Refused(error) => format!("the path {path} does not fit: {error}"),
         };
         let hint = line.map(|_| format!("; {NDJSON_HINT}")).unwrap_or_default();
-        Error::Suspect(format!("{place}{cause}{hint}"))
+        Error::Failed(format!("{place}{cause}{hint}"))
     }
 
     /// Lets `split` write NDJSON.
     fn write_lines(
         &self,
+        item: &Item,
         out: &mut Output,
         split: impl FnOnce(Emit<'_>) -> stage::Result<()>,
     ) -> stage::Result<()> {
-        let (null, mut line, mut count) = (self.null.unwrap_or(Null::Null), Vec::new(), 0_u64);
+        let (null, mut line) = (self.null.unwrap_or(Null::Null), Vec::new());
+        let mut children = out.split(item, self.path.as_str(), &[])?;
         split(&mut |json| {
-            count += 1;
             // A later failure takes back what has not left yet, which must be whole lines.
-            if json.len() >= BLOCK {
-                out.write(json)?;
-                return out.write(b"\n").and_then(|()| out.flush());
+            let is_large = json.len() >= BLOCK;
+            line.clear();
+            if is_large {
+                children.write(json)?
+            } else {
+                line.extend_from_slice(null.apply(json))
             }
-            null.apply(json).clone_into(&mut line);
             line.push(b'\n');
-            out.write(&line)
-        })?;
-        (0..count).try_for_each(|_| out.end_child(&[]))
+            children.add(&[], &line).map_err(|error| io::Error::other(error.into_cause()))?;
+            if is_large { children.flush() } else { Ok(()) }
+        })
     }
 
     /// Lets `split` write its `count` frames.
@@ -195,23 +193,29 @@ impl SplitJson {
         split: impl FnOnce(Emit<'_>) -> stage::Result<()>,
     ) -> stage::Result<()> {
         let (null, mut digits) = (self.null.unwrap_or(Null::Empty), itoa::Buffer::new());
-        if count == 0 && !self.path.takes_everything() {
-            out.note_vain_search(format_args!("the path {} selects nothing", self.path.as_str()));
+        // A mistyped path looks like a filter that nothing passes, and the source may be settled.
+        if count == 0
+            && item.origin().is_some()
+            && !self.path.takes_everything()
+            && !self.has_split.get()
+        {
+            out.warn(
+                item,
+                format_args!("the path {} has selected nothing so far", self.path.as_str()),
+            );
         }
+        self.has_split.set(self.has_split.get() || count > 0);
         out.set("fragment.count", digits.format(count))?;
-        if let Some(filename) = item.attributes().get("filename") {
-            out.set("segment.original.filename", filename)?;
-        }
-        out.begin_children(item, self.path.as_str(), &["fragment.index"])?;
+        let mut children = out.split(item, self.path.as_str(), &["fragment.index"])?;
         let (mut index, mut refusal) = (0, None);
         let ended = split(&mut |json| {
             let own = [("fragment.index", digits.format(index))];
             index += 1;
             let written = match json {
                 [b'"', ..] => {
-                    out.child(&own, json::bare(&String::from_utf8_lossy(json)).as_bytes())
+                    children.add(&own, json::bare(&String::from_utf8_lossy(json)).as_bytes())
                 }
-                _ => out.child(&own, null.apply(json)),
+                _ => children.add(&own, null.apply(json)),
             };
             written.map_err(|error| {
                 refusal = Some(error);
@@ -240,14 +244,14 @@ impl SplitJson {
         // Frames must wait for their count, and a first object may turn out to be NDJSON.
         let starts_with_array = matches!(splitter.peek()?, Some((Kind::Array, _)));
         if !out.is_framed() && (self.path_was_given || starts_with_array) {
-            return self.write_lines(out, |line| self.split_all(splitter, line));
+            return self.write_lines(item, out, |line| self.split_all(splitter, line));
         }
         let mut held = Held::default();
         self.split_all(splitter, &mut |json| held.add(json))?;
         if out.is_framed() {
             self.write_frames(held.count(), item, out, |frame| Ok(held.release(frame)?))
         } else {
-            self.write_lines(out, |line| Ok(held.release(line)?))
+            self.write_lines(item, out, |line| Ok(held.release(line)?))
         }
     }
 }
@@ -259,6 +263,6 @@ impl Tool for SplitJson {
         } else {
             self.write_in_one_pass(item, out)?;
         }
-        Ok(Outcome::Split)
+        Ok(Outcome::Replaced)
     }
 }

@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 
 use crate::flowfile::{BLOCK, Content, Spool};
-use crate::stage::{self, Body, Common, Item, Manual, Outcome, Output, Plan, Tool, values};
+use crate::stage::{
+    self, Body, Children, Common, Item, Manual, Outcome, Output, Plan, Relationship, Tool, values,
+};
 use cutter::{Header, Piece, Pieces, Rules};
 
 const MANUAL: Manual = Manual {
@@ -44,7 +46,12 @@ $ splittext -F --header-lines 1 --keep-newlines in/people_part_1.csv |
     writes: "fragment.identifier, fragment.index (from 1), fragment.count, fragment.size, \
         text.line.count, segment.original.filename and a uuid that is the same on a replay. As in \
         NiFi, a header with no lines after it is one piece without fragment.count.",
-    environment: &[],
+    relationships: &[
+        Relationship::new("splits", "Each piece"),
+        Relationship::ORIGINAL,
+        Relationship::FAILURE,
+    ],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]
@@ -117,13 +124,11 @@ impl SplitText {
         item: &Item,
         out: &mut Output,
     ) -> stage::Result<()> {
-        if let Some(filename) = item.attributes().get("filename") {
-            out.set("segment.original.filename", filename)?;
-        }
-        let own = ["fragment.index", "fragment.size", "text.line.count", "fragment.count"];
-        out.begin_children(item, &self.selector, &own)?;
         let count = count.map(|count| count.to_string());
-        let mut writer = Writer { out, count, index: 0, unwritten: Vec::new(), has_written: false };
+        count.iter().try_for_each(|count| out.set("fragment.count", count))?;
+        let own = ["fragment.index", "fragment.size", "text.line.count", "fragment.count"];
+        let children = out.split(item, &self.selector, &own)?;
+        let mut writer = Writer { children, count, index: 0, unwritten: Vec::new() };
         self.rules.cut(text, size, &mut writer)
     }
 }
@@ -141,7 +146,7 @@ impl Tool for SplitText {
                 (start, false) => self.write(start.reader().chain(rest), None, None, item, out)?,
             }
         }
-        Ok(Outcome::Split)
+        Ok(Outcome::Replaced)
     }
 }
 
@@ -180,27 +185,25 @@ impl Pieces for Counter {
 }
 
 struct Writer<'a> {
-    out: &'a mut Output,
+    children: Children<'a>,
     count: Option<String>,
     index: u64,
     /// The end of the piece, and usually all of it.
     unwritten: Vec<u8>,
-    has_written: bool,
 }
 
 impl Pieces for Writer<'_> {
     fn add(&mut self, bytes: &[u8]) -> io::Result<()> {
         if self.unwritten.len() >= BLOCK && !bytes.is_empty() {
-            self.out.write(&self.unwritten)?;
+            self.children.write(&self.unwritten)?;
             self.unwritten.clear();
-            self.has_written = true;
         }
         self.unwritten.extend_from_slice(bytes);
         Ok(())
     }
 
     fn end(&mut self, piece: Piece) -> stage::Result<()> {
-        if !self.out.is_framed() && !matches!(self.unwritten.last(), Some(b'\n' | b'\r')) {
+        if !self.children.are_framed() && !matches!(self.unwritten.last(), Some(b'\n' | b'\r')) {
             self.unwritten.push(b'\n');
         }
         self.index += 1;
@@ -213,12 +216,7 @@ impl Pieces for Writer<'_> {
             ("fragment.count", count.unwrap_or_default()),
         ];
         let own = &own[..own.len() - usize::from(count.is_none())];
-        if std::mem::take(&mut self.has_written) {
-            self.out.write(&self.unwritten)?;
-            self.out.end_child(own)?;
-        } else {
-            self.out.child(own, &self.unwritten)?;
-        }
+        self.children.add(own, &self.unwritten)?;
         self.unwritten.clear();
         Ok(())
     }

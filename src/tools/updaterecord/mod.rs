@@ -44,7 +44,7 @@ $ echo '{"items":[{"qty":1},{"qty":4}]}' | updaterecord '/items[*]/qty=${field.v
 "#,
     reads: "Those that the expressions name; filename and mime.type, to tell JSON.",
     writes: "record.count.",
-    environment: &[],
+    ..Manual::FILTER
 };
 
 #[derive(clap::Args)]

@@ -24,9 +24,9 @@ pub fn update(
         ));
     }
     let mut editor =
-        Editor::new(&layout, updates, item).map_err(|error| Error::Suspect(error.to_string()))?;
+        Editor::new(&layout, updates, item).map_err(|error| Error::Failed(error.to_string()))?;
     editor.misspellings().for_each(|warning| out.warn(item, warning));
-    editor.top().map_err(|reason| Error::Suspect(format!("cannot write the header: {reason}")))?;
+    editor.top().map_err(|reason| Error::Failed(format!("cannot write the header: {reason}")))?;
     out.write(editor.result())?;
     let mut is_line_open = editor.leaves_line_open();
     let (mut block, mut records) = (Block::default(), 0);

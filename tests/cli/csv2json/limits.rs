@@ -43,5 +43,5 @@ fn short_rows_under_long_names_do_not_fill_memory() {
 fn a_flood_of_bad_rows_does_not_fill_memory() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", format!("n\n{}", "x\n".repeat(700_000)));
-    sandbox.capped(64, "csv2json --type n=int a.csv").ends(1, "699980 more messages");
+    sandbox.capped(64, "csv2json --type n=int a.csv").ends(1, "699995 more messages");
 }

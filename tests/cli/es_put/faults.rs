@@ -167,8 +167,10 @@ fn a_receipt_waits_for_the_reply_and_forces_no_batch() {
 }
 
 #[test]
-fn a_mistyped_id_field_or_a_dry_run_settles_nothing() {
-    for (flags, status) in [("--id-field ID", 1), ("--dry-run", 3), ("--dry-run -F", 1)] {
+fn a_dry_run_or_failures_that_are_not_kept_settle_nothing() {
+    for (flags, status) in
+        [("--id-field ID --failure ''", 1), ("--dry-run", 3), ("--dry-run -F", 1)]
+    {
         let (mock, sandbox) = (Mock::healthy(), Sandbox::new());
         let flow = format!(
             "getfile in --receipts | csv2json | es-put --index i {flags} | ackfile in --delete"
@@ -198,6 +200,45 @@ fn a_source_whose_splits_all_got_one_id_stays() {
     sandbox.write_old("in/b.json", r#"[{"x":1},{"x":2}]"#);
     let flow = "getfile in --receipts | splitjson | evaluatejsonpath 'k=$.k' |
         es-put --index i --id 'p-${k}' | ackfile in --delete";
-    against(&mock, &sandbox, flow).run().ends(1, "all of its 2 splits got the id 'p-'");
+    against(&mock, &sandbox, flow)
+        .run()
+        .ends(1, "all of its 2 records were to be stored under one name or id");
     assert_eq!(sandbox.files("in"), ["b.json"]);
+}
+
+#[test]
+fn a_source_is_judged_as_a_whole_however_it_was_split() {
+    let filtered = "csv2json | splitjson | routeonattribute '${fragment.index:gt(0)}'";
+    for middle in ["splittext --header-lines 1 | csv2json | splitjson", filtered] {
+        for sink in ["es-put --index i --id '${filename}'", "putfile out --conflict replace"] {
+            let (mock, sandbox) = (Mock::healthy(), Sandbox::new());
+            let flow = format!("getfile in --receipts | {middle} | {sink} | ackfile in --delete");
+            against(&mock, sandbox.write_table("in/a.csv", 3), &flow)
+                .run()
+                .ends(1, "under one name");
+            assert_eq!(sandbox.files("in"), ["a.csv"], "{flow}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_file_is_kept_once_and_reported_once_wherever_it_stands() {
+    let (mock, sandbox) = (Mock::healthy(), Sandbox::new());
+    sandbox.write_table("in/A b.csv", 30).write_table("in/c.csv", 1).write_table("in/d e.csv", 30);
+    let flow = "getfile in --receipts | csv2json | splitjson | es-put --index '${index_type}' |
+        ackfile in --move-to done";
+    let run = against(&mock, &sandbox, flow).run();
+    run.ends(1, "A b.json: and 29 more").says("d e.json (fragment 0): ");
+    against(&mock, &sandbox, flow).run().ok();
+    assert_eq!((sandbox.files("done").len(), sandbox.kept("errors").len()), (3, 60));
+}
+
+#[test]
+fn a_rejected_document_can_be_sent_to_a_queue() {
+    let (mock, sandbox) = (Mock::new(|_, _| Fault::Items("a-1", 400, "bad")), Sandbox::new());
+    let flow = "getfile in --receipts | csv2json | es-put --index i --to failure=bad |
+        putfile rejected --from bad | ackfile in --delete";
+    against(&mock, sandbox.write_table("in/a.csv", 3), flow).run().ends(0, "document 2");
+    assert_eq!(sandbox.files(""), ["rejected/a.json"]);
+    assert_eq!(sandbox.text("rejected/a.json"), r#"{"id":"a-1","age":"21"}"#);
 }

@@ -8,12 +8,33 @@ use serde_json::{Value, json};
 
 use super::cron_flow;
 use super::node::Node;
-use crate::support::{Sandbox, wait_until};
+use crate::support::{Run, Sandbox, wait_until};
 
-const STAGES: [&str; 5] = ["getfile", "csv2json", "splitjson", "es-put", "ackfile"];
+const STAGES: usize = 5;
 const RUNS: usize = 100;
 const FILES_PER_RUN: usize = 12;
 const GOOD_ROWS: usize = 7;
+
+/// Runs the pipeline of `stages`, and kills the one at `victim` a while after it has started.
+pub fn kill_one_stage(
+    node: &Node,
+    sandbox: &Sandbox,
+    stages: &[&str],
+    victim: usize,
+    after: Duration,
+) -> Run {
+    let traced = format!("sh -c 'echo $$ > pid; exec \"$@\"' - {}", stages[victim]);
+    let mut stages = stages.to_vec();
+    stages[victim] = &traced;
+    let flow = node.script(sandbox.write("pid", ""), &stages.join(" | ")).spawn();
+    let pid = || Pid::from_raw(sandbox.text("pid").trim().parse().ok()?);
+    wait_until("the stage starts", || pid().is_some());
+    std::thread::sleep(after);
+    if getpgid(pid()) == Ok(flow.id()) {
+        let _ = kill_process(pid().unwrap(), Signal::KILL);
+    }
+    flow.finish()
+}
 
 struct Trial {
     node: Node,
@@ -40,20 +61,10 @@ impl Trial {
     }
 
     /// Whether the stage was still there to be killed.
-    fn run_and_kill(&self, stage: &str, after: Duration) -> bool {
-        // Each stage is the process that wrote its id.
-        let traced = STAGES.iter().fold(cron_flow("--batch-size 5"), |flow, name| {
-            flow.replacen(name, &format!("sh -c 'echo $$ > $0.pid; exec \"$0\" \"$@\"' {name}"), 1)
-        });
-        let pid_file = self.sandbox.write(format!("{stage}.pid"), "").join(format!("{stage}.pid"));
-        let flow = self.node.script(&self.sandbox, &traced).spawn();
-        let pid = || Pid::from_raw(std::fs::read_to_string(&pid_file).ok()?.trim().parse().ok()?);
-        wait_until("the stage starts", || pid().is_some());
-        std::thread::sleep(after);
-        if getpgid(pid()) == Ok(flow.id()) {
-            let _ = kill_process(pid().unwrap(), Signal::KILL);
-        }
-        let run = flow.finish();
+    fn run_and_kill(&self, stage: usize, after: Duration) -> bool {
+        let flow = cron_flow("--batch-size 5");
+        let stages: Vec<_> = flow.split('|').map(str::trim).collect();
+        let run = kill_one_stage(&self.node, &self.sandbox, &stages, stage, after);
         // 1 is for the bad rows, in a run that reached its end.
         assert!(
             run.status > 1 || (run.status == 1 && self.sandbox.files("in").is_empty()),
@@ -109,12 +120,12 @@ fn no_kill_loses_or_duplicates_a_row() {
     let span = (0..3).map(|_| whole_run(&mut trial)).min().unwrap();
 
     let mut random = fastrand::Rng::with_seed(5);
-    let (mut hits, mut partial_runs) = ([0; STAGES.len()], 0);
-    for stage in (0..STAGES.len()).cycle().take(RUNS) {
+    let (mut hits, mut partial_runs) = ([0; STAGES], 0);
+    for stage in (0..STAGES).cycle().take(RUNS) {
         trial.top_up();
         // The first stages end sooner.
-        let moment = span.mul_f64(random.f64() * (stage + 1) as f64 / STAGES.len() as f64);
-        hits[stage] += usize::from(trial.run_and_kill(STAGES[stage], moment));
+        let moment = span.mul_f64(random.f64() * (stage + 1) as f64 / STAGES as f64);
+        hits[stage] += usize::from(trial.run_and_kill(stage, moment));
         partial_runs += usize::from((1..FILES_PER_RUN).contains(&trial.audit()));
     }
     println!("kills that cut a run short, by stage: {hits:?}; {partial_runs} runs settled a part");

@@ -1,5 +1,6 @@
 //! Flows against a real server. They are ignored by `cargo test`; scripts/test-live runs them.
 
+mod branching;
 mod kills;
 mod loading;
 mod node;
@@ -12,6 +13,7 @@ use crate::manuals::Transcript;
 fn the_examples_that_need_a_server_run_as_printed() {
     let node = node::Node::shared();
     let mut transcripts = Transcript::all();
+    transcripts.extend(Transcript::of_page("tests/stored/1/examples.md"));
     transcripts.retain(Transcript::needs_set_up);
     assert!(!transcripts.is_empty());
     transcripts.iter().for_each(|transcript| transcript.check(&node.url));

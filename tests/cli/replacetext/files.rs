@@ -54,3 +54,13 @@ fn in_place_leaves_a_file_that_fails_late_untouched() {
     assert_eq!(sandbox.text("good"), "fox\n");
     assert_eq!(sandbox.files("."), ["bad", "good"]);
 }
+
+#[test]
+fn a_file_that_grows_while_it_is_rewritten_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d/log", "a line\n".repeat(1_000_000));
+    let script = "(while [ ! -e stop ]; do echo more >> d/log; done) &
+        replacetext -i -s '(l)ine' -r '$1' d/log; status=$?; touch stop; wait; exit $status";
+    sandbox.sh(script).ends(1, "d/log: it changed while it was read");
+    assert!(sandbox.text("d/log").starts_with("a line\n") && sandbox.files("d") == ["log"]);
+}

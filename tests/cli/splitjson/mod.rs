@@ -110,12 +110,12 @@ fn broken_input_is_kept_whole_and_stops_no_other() {
 }
 
 #[test]
-fn a_mistyped_path_settles_no_source() {
+fn a_mistyped_path_settles_no_source_unless_it_is_kept() {
     let sandbox = Sandbox::new();
     sandbox.write_old("in/a.json", r#"{"rows":[1],"n":1}"#);
     let flow = |path: &str| {
         sandbox.sh(&format!(
-            "getfile in --receipts | splitjson -p {path} --failure errors | putfile out |
+            "getfile in --receipts | splitjson -p {path} | putfile out |
              ackfile in --delete"
         ))
     };

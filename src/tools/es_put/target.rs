@@ -6,12 +6,12 @@ use super::args::Args;
 use super::destination::Destination;
 use crate::elastic::{Action, Op, Target, check_index_name};
 use crate::expression::Expression;
-use crate::stage::{self, Error, Item, Output};
+use crate::stage::{self, Error, Item, Report};
 
 /// In the order of [`fields`].
 const FLAGS: [&str; 4] = ["--index", "--type", "--pipeline", "--routing"];
 
-pub struct Aim {
+pub struct Targets {
     expressions: [Expression; 4],
     op: Op,
     has_ids: bool,
@@ -32,7 +32,7 @@ fn is_same(one: &mut Target, other: &mut Target) -> bool {
     pairs.all(|(one, other)| one.is_empty() && other.is_empty() || one == other)
 }
 
-impl Aim {
+impl Targets {
     pub fn new(args: &Args) -> anyhow::Result<Self> {
         let compile = |at: usize, source: Option<&String>| {
             Expression::compile(source.map_or("", String::as_str)).context(FLAGS[at])
@@ -50,7 +50,7 @@ impl Aim {
             );
             check_index_name(index).map_err(|fault| anyhow!(fault))?;
         }
-        Ok(Aim {
+        Ok(Targets {
             expressions,
             op: args.op,
             has_ids: !args.auto_id,
@@ -74,16 +74,16 @@ impl Aim {
         item: &Item,
         limit: usize,
         destination: &mut dyn Destination,
-        out: &mut Output,
+        report: &mut Report,
     ) -> stage::Result<&Action> {
         let settings = self.expressions.iter().zip(FLAGS);
         for ((expression, flag), value) in settings.zip(fields(&mut self.evaluated)) {
             value.clear();
             let written = expression.write(item, limit, value);
-            written.map_err(|error| Error::Suspect(format!("{flag}: {error}")))?;
+            written.map_err(|error| Error::Failed(format!("{flag}: {error}")))?;
         }
         if self.current.as_mut().is_none_or(|(target, _)| !is_same(target, &mut self.evaluated)) {
-            let action = self.prepare(item, limit, destination, out)?;
+            let action = self.prepare(item, limit, destination, report)?;
             self.current = Some((self.evaluated.clone(), action));
         }
         Ok(&self.current.as_ref().expect("just set").1)
@@ -94,7 +94,7 @@ impl Aim {
         item: &Item,
         limit: usize,
         destination: &mut dyn Destination,
-        out: &mut Output,
+        report: &mut Report,
     ) -> stage::Result<Action> {
         let (target, source) = (&self.evaluated, self.expressions[0].source());
         let advice = match item.arrived_framed() {
@@ -102,18 +102,19 @@ impl Aim {
             false => "plain input carries no attributes, so give the first stage -F",
         };
         if target.index.is_empty() {
-            return Err(Error::Suspect(format!("--index '{source}' comes out empty; {advice}")));
+            return Err(Error::Failed(format!("--index '{source}' comes out empty; {advice}")));
         }
-        check_index_name(&target.index).map_err(Error::Suspect)?;
+        check_index_name(&target.index).map_err(Error::Failed)?;
         if !self.has_noted_gap && self.expressions[0].has_gap(item, limit) {
             self.has_noted_gap = true;
             let index = &target.index;
-            out.warn(item, format_args!("a part of --index is null, giving '{index}'; {advice}"));
+            report
+                .warn(item, format_args!("a part of --index is null, giving '{index}'; {advice}"));
         }
-        let dialect = destination.prepare(target, out).map_err(Error::Fatal)?;
+        let dialect = destination.prepare(target, report).map_err(Error::Fatal)?;
         if !dialect.has_types() && !target.doc_type.is_empty() && !self.has_noted_type {
             self.has_noted_type = true;
-            out.notice("--type is dropped: only Elasticsearch 5 and 6 have types");
+            report.say("--type is dropped: only Elasticsearch 5 and 6 have types");
         }
         Ok(Action::new(self.op, target, dialect, self.has_ids))
     }

@@ -1,0 +1,92 @@
+//! Many contents that grow side by side, within one budget of memory and a few open files.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use super::Content;
+use super::content::name_the_spool;
+
+/// What all the piles together may hold in memory.
+const BUDGET: usize = 16 << 20;
+/// A file's room is free again only when all the piles in it are gone, so a new one follows.
+const FILE_SIZE: u64 = 256 << 20;
+
+#[derive(Default)]
+pub struct Spill {
+    piles: Vec<Stock>,
+    free: Vec<usize>,
+    in_memory: usize,
+    /// The unlinked file that is being filled, and its size.
+    file: Option<(Arc<File>, u64)>,
+}
+
+/// One growing content of a [`Spill`].
+pub struct Pile(usize);
+
+#[derive(Default)]
+struct Stock {
+    on_disk: Vec<Content>,
+    tail: Vec<u8>,
+}
+
+impl Spill {
+    pub fn start(&mut self) -> Pile {
+        Pile(self.free.pop().unwrap_or_else(|| {
+            self.piles.push(Stock::default());
+            self.piles.len() - 1
+        }))
+    }
+
+    #[inline]
+    pub fn append(&mut self, pile: &Pile, bytes: &[u8]) -> io::Result<()> {
+        let tail = &mut self.piles[pile.0].tail;
+        let before = tail.capacity();
+        tail.extend_from_slice(bytes);
+        self.in_memory += tail.capacity() - before;
+        if self.in_memory > BUDGET { self.spill().map_err(name_the_spool) } else { Ok(()) }
+    }
+
+    pub fn writer<'a>(&'a mut self, pile: &'a Pile) -> impl Write + 'a {
+        PileWriter(self, pile)
+    }
+
+    pub fn finish(&mut self, pile: Pile) -> Content {
+        let Stock { mut on_disk, tail } = std::mem::take(&mut self.piles[pile.0]);
+        self.free.push(pile.0);
+        self.in_memory -= tail.capacity();
+        if self.free.len() == self.piles.len() {
+            self.file = None;
+        }
+        on_disk.push(tail.into());
+        Content::joined(on_disk)
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        self.file.take_if(|(_, size)| *size > FILE_SIZE);
+        let (file, size) = match &mut self.file {
+            Some(file) => file,
+            none => none.insert((Arc::new(tempfile::tempfile()?), 0)),
+        };
+        for Stock { on_disk, tail } in self.piles.iter_mut().filter(|it| !it.tail.is_empty()) {
+            let tail = std::mem::take(tail);
+            (&**file).write_all(&tail)?;
+            on_disk.push(Content::in_file(Arc::clone(file), *size, tail.len() as u64));
+            *size += tail.len() as u64;
+        }
+        self.in_memory = 0;
+        Ok(())
+    }
+}
+
+struct PileWriter<'a>(&'a mut Spill, &'a Pile);
+
+impl Write for PileWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.append(self.1, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

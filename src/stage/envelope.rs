@@ -1,0 +1,111 @@
+//! The reserved attributes by which the loop steers a FlowFile from stage to stage.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use super::receipt::{KIND, Version};
+use super::routes::MAIN;
+use crate::flowfile::{Attributes, ENTRY_DATE, LINEAGE_START_DATE};
+
+/// Its queue, if that is not `main`.
+pub const QUEUE: &str = "flowfile.queue";
+/// Which of the receipts that follow are its sources', if not just the next: `0-3,7`.
+pub const SOURCES: &str = "flowfile.sources";
+/// A sink has stored this very content.
+pub const DELIVERED: &str = "flowfile.delivered";
+/// A receipt will follow. The value tells one source from another.
+pub const ORIGIN: &str = "flowfile.origin";
+/// The permissions of its source in octal, if not everyone may read that.
+pub const MODE: &str = "flowfile.mode";
+
+/// What belongs to one run, and so is no part of a FlowFile that is stored.
+pub const OF_ONE_RUN: [&str; 3] = [SOURCES, DELIVERED, ORIGIN];
+
+pub fn put_in_queue(attributes: &mut Attributes, queue: &str) {
+    if queue == MAIN { attributes.remove(QUEUE) } else { attributes.set(QUEUE, queue) }
+}
+
+/// What is stored is replayed into `main`, in a run of its own.
+pub fn without_this_run(attributes: &Attributes) -> Attributes {
+    let mut stored = attributes.clone();
+    stored.retain(|name| name != QUEUE && !OF_ONE_RUN.contains(&name));
+    stored
+}
+
+/// Which of these a frame has. One pass over its names tells.
+#[derive(Clone, Copy, Default)]
+pub struct Envelope {
+    pub is_receipt: bool,
+    pub has_queue: bool,
+    pub has_sources: bool,
+    pub has_origin: bool,
+    pub is_delivered: bool,
+    /// A bit for each attribute that has a default.
+    core: u8,
+}
+
+impl Envelope {
+    #[inline]
+    pub fn of(attributes: &Attributes) -> Self {
+        let mut found = Envelope::default();
+        for name in attributes.raw_names() {
+            let is = |reserved: &str| name == reserved.as_bytes();
+            match name {
+                b"uuid" => found.core |= 1,
+                b"path" => found.core |= 2,
+                b"filename" => found.core |= 4,
+                _ if !name.starts_with(b"flowfile.") => {}
+                _ if is(ENTRY_DATE) => found.core |= 8,
+                _ if is(LINEAGE_START_DATE) => found.core |= 16,
+                _ if is(ORIGIN) => found.has_origin = true,
+                _ if is(QUEUE) => found.has_queue = true,
+                _ if is(SOURCES) => found.has_sources = true,
+                _ if is(DELIVERED) => found.is_delivered = true,
+                _ if is(KIND) => found.is_receipt = true,
+                _ => {}
+            }
+        }
+        found
+    }
+
+    pub fn lacks_defaults(self) -> bool {
+        self.core != 31
+    }
+}
+
+/// Which source, and which version of it, a FlowFile was made from.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Origin {
+    pub source: u64,
+    pub version: u32,
+}
+
+impl Origin {
+    /// `file` is the path that its receipt has.
+    pub fn of_file(file: &Path, version: Version) -> Self {
+        Origin { version: version.short(), ..Origin::named(file.as_os_str().as_bytes()) }
+    }
+
+    /// For a source that is no file, or for several.
+    pub fn named(name: &[u8]) -> Self {
+        let hash = blake3::hash(name);
+        let leading = hash.as_bytes().first_chunk().expect("a hash has 32 bytes");
+        Origin { source: u64::from_be_bytes(*leading), version: 0 }
+    }
+
+    pub fn is_of(self, file: &Path) -> bool {
+        self.source == Origin::named(file.as_os_str().as_bytes()).source
+    }
+
+    pub fn read(attributes: &Attributes) -> Option<Self> {
+        let (source, version) = attributes.get(ORIGIN)?.split_once('-')?;
+        Some(Origin {
+            source: u64::from_str_radix(source, 16).ok()?,
+            version: u32::from_str_radix(version, 16).ok()?,
+        })
+    }
+
+    pub(super) fn write(self, attributes: &mut Attributes) {
+        attributes.set(ORIGIN, &format!("{:x}-{:x}", self.source, self.version));
+    }
+}

@@ -1,0 +1,78 @@
+//! The one rule for when input counts as idle, so that work in hand stops waiting for more.
+
+use std::io::{self, BufRead, Read};
+use std::time::{Duration, Instant};
+
+use super::Body;
+
+pub struct Idle {
+    /// A pause in the input that is this long makes it idle.
+    pause: Duration,
+    /// So does input that has trickled in for this long with nothing finished.
+    trickle: Duration,
+    /// How much had been finished when we first had to wait, and when that was.
+    waiting: Option<(u64, Instant)>,
+}
+
+impl Idle {
+    /// For buffered output, which is cheap to send.
+    pub const OUTPUT: Idle = Idle::after(20, 200);
+    /// For a batch that is not full.
+    pub const BATCH: Idle = Idle::after(200, 1000);
+
+    const fn after(pause: u64, trickle: u64) -> Self {
+        let (pause, trickle) = (Duration::from_millis(pause), Duration::from_millis(trickle));
+        Idle { pause, trickle, waiting: None }
+    }
+
+    /// Asked before a read, while work is held back. `finished` is any count that grows when
+    /// such work ends, and `stalls_for` tells whether the read would wait that long.
+    #[inline]
+    pub fn is_reached(&mut self, finished: u64, stalls_for: impl Fn(Duration) -> bool) -> bool {
+        if !stalls_for(Duration::ZERO) {
+            return false;
+        }
+        self.waiting.take_if(|(before, _)| *before != finished);
+        let (_, since) = self.waiting.get_or_insert_with(|| (finished, Instant::now()));
+        since.elapsed() > self.trickle || stalls_for(self.pause)
+    }
+}
+
+/// Content that calls `on_idle` before a long wait, for a command that batches within one
+/// FlowFile, such as the endless one of `tail -f`.
+pub struct Watched<'a, F> {
+    body: Body<'a>,
+    idle: Idle,
+    drains: u64,
+    on_idle: F,
+}
+
+impl<'a, F: FnMut() -> anyhow::Result<()>> Watched<'a, F> {
+    pub fn new(body: Body<'a>, on_idle: F) -> Self {
+        Watched { body, idle: Idle::BATCH, drains: 0, on_idle }
+    }
+}
+
+impl<F: FnMut() -> anyhow::Result<()>> BufRead for Watched<'_, F> {
+    #[inline]
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.idle.is_reached(self.drains, |patience| self.body.stalls_for(patience)) {
+            self.drains += 1;
+            (self.on_idle)().map_err(|cause| io::Error::other(format!("{cause:#}")))?;
+        }
+        self.body.fill_buf()
+    }
+
+    #[inline]
+    fn consume(&mut self, length: usize) {
+        self.body.consume(length);
+    }
+}
+
+impl<F: FnMut() -> anyhow::Result<()>> Read for Watched<'_, F> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let length = self.fill_buf()?.read(into)?;
+        self.consume(length);
+        Ok(length)
+    }
+}

@@ -1,0 +1,91 @@
+//! Receipts on their way through a stage.
+
+use std::io;
+
+use anyhow::{Context, ensure};
+
+use super::{Form, Output};
+use crate::flowfile::Content;
+use crate::stage::receipt::Receipt;
+use crate::stage::{Receipts, printable};
+
+impl Output {
+    /// Takes a receipt once all the FlowFiles before it have concluded. Unless it waits behind a
+    /// claim, `see` is shown it on its way out.
+    pub(in crate::stage) fn receive(
+        &mut self,
+        mut receipt: Receipt,
+        see: impl FnOnce(&Receipt, &mut Output) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        ensure!(
+            self.is_framed() || self.receipts == Receipts::End,
+            "a receipt has reached plain output, where it would be lost; \
+             keep the stream framed up to ackfile (-F), or drop --receipts from getfile"
+        );
+        self.track_drained_queues(&mut receipt)?;
+        if self.has_made_content {
+            receipt.forget_tee();
+        }
+        if receipt.ends_run() {
+            see(&receipt, self)?;
+            self.endings.push(receipt);
+        } else if let Some(receipt) = self.ledger.arrive(receipt)? {
+            see(&receipt, self)?;
+            self.write_receipt(&receipt)?;
+        }
+        Ok(())
+    }
+
+    /// A sink behind another on the same queues would store nothing, and no source would show it.
+    fn track_drained_queues(&self, receipt: &mut Receipt) -> anyhow::Result<()> {
+        let (routes, mut drained) = (&self.routes, receipt.drained());
+        let read = routes.queues_read();
+        if routes.is_sink() {
+            ensure!(
+                !read.iter().all(|queue| drained.contains(queue)),
+                "an earlier sink has taken the data of the queue {}, so nothing reaches this one; \
+                 give that sink --tee, or give this one --from",
+                read.join(", ")
+            );
+            if !routes.leaves_any() {
+                drained.extend(read.iter().cloned());
+            }
+        }
+        drained.retain(|queue| !routes.sends_to(queue));
+        receipt.set_drained(&drained);
+        Ok(())
+    }
+
+    pub(in crate::stage) fn release_receipts(&mut self) -> anyhow::Result<()> {
+        while let Some(mut receipt) = self.ledger.release()? {
+            receipt.forget_tee();
+            self.write_receipt(&receipt)?;
+        }
+        Ok(())
+    }
+
+    fn write_receipt(&mut self, receipt: &Receipt) -> io::Result<()> {
+        match self.form {
+            Form::Plain | Form::Muted => return Ok(()),
+            Form::Listing => {
+                self.outlet.write(format!("{}\n", printable(&receipt.describe())).as_bytes())?;
+            }
+            Form::Framed => {
+                self.outlet.expect_receipt();
+                self.write_frame(receipt.attributes(), &[], &Content::default())?;
+            }
+        }
+        self.outlet.commit();
+        Ok(())
+    }
+
+    /// Ends a run that has gone through all of its input.
+    pub(in crate::stage) fn close(&mut self) -> anyhow::Result<()> {
+        self.outlet.sync()?;
+        for mut receipt in std::mem::take(&mut self.endings) {
+            self.ledger.sign_ending(&mut receipt);
+            self.write_receipt(&receipt).context("cannot pass on the end-of-run receipt")?;
+        }
+        Ok(self.outlet.flush()?)
+    }
+}

@@ -1,0 +1,308 @@
+//! Results on their way out: new content and changed attributes, to each queue of a relationship.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, Write};
+use std::rc::Rc;
+
+use anyhow::ensure;
+
+use super::{Form, Output};
+use crate::flowfile::identity::{self, Family};
+use crate::flowfile::{Attributes, Content, ENTRY_DATE, MAX_ATTRIBUTE_BYTES, Spool};
+use crate::flowfile::{now_millis, put_header};
+use crate::stage::envelope::{DELIVERED, SOURCES, put_in_queue};
+use crate::stage::receipt::Count;
+use crate::stage::routes::Route;
+use crate::stage::{Error, Item, Result, listing};
+
+/// What the command has said so far about the FlowFile in hand.
+#[derive(Default)]
+pub struct Pending {
+    pub(super) content: Spool,
+    set: Attributes,
+    removed: HashSet<String>,
+    /// The part of `set` that a failure has too.
+    pub(super) evidence: Attributes,
+    /// Scratch space for the attributes that go out.
+    pub(super) outgoing: Attributes,
+    /// Whether something has gone out under the FlowFile's own uuid, and the queues of its copies.
+    has_used_uuid: bool,
+    copies: Vec<String>,
+}
+
+impl Pending {
+    #[inline]
+    pub fn reset(&mut self) {
+        self.content.clear();
+        self.set.clear();
+        self.removed.clear();
+        self.evidence.clear();
+        self.has_used_uuid = false;
+        self.copies.clear();
+    }
+
+    #[inline]
+    fn changes_nothing(&self) -> bool {
+        self.set.is_empty() && self.removed.is_empty()
+    }
+
+    /// Fills `outgoing` with the attributes of `item` as changed so far.
+    #[inline]
+    pub fn apply_changes(&mut self, item: &Item) {
+        self.outgoing.copy_from(item.attributes());
+        self.outgoing.merge(&self.set);
+        if !self.removed.is_empty() {
+            self.outgoing.retain(|name| !self.removed.contains(name));
+        }
+    }
+}
+
+/// How what goes out stands to the FlowFile that came in.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Same,
+    Delivered,
+    Rewritten,
+    /// It has a uuid of its own, and so have its copies.
+    Separate,
+}
+
+impl Output {
+    /// Adds to the new content.
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self.form {
+            Form::Plain => self.outlet.write(bytes),
+            Form::Muted => Ok(()),
+            Form::Framed | Form::Listing => self.pending.content.write_all(bytes),
+        }
+    }
+
+    /// As [`write`](Self::write), with all that is left of `input`.
+    pub fn write_from(&mut self, input: impl BufRead) -> io::Result<()> {
+        for_each_block(input, |block| self.write(block))
+    }
+
+    /// Sets an attribute on what goes on. The item itself stays as it arrived.
+    #[inline]
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        check_size(self.pending.set.encoded().1.len() + name.len() + value.len())?;
+        self.pending.set.push(name, value);
+        Ok(())
+    }
+
+    /// Removes an attribute from what goes on, even if it was set.
+    pub fn remove(&mut self, name: &str) {
+        self.pending.removed.insert(name.to_owned());
+    }
+
+    /// Sends `item`, with the attributes set so far, to one of the command's relationships.
+    pub fn send(&mut self, item: &Item, relationship: &str) -> Result<()> {
+        let routes = Rc::clone(&self.routes);
+        let route = routes.named(relationship).expect("the manual or the plan lists it");
+        self.send_to(route, item, None, Kind::Same)
+    }
+
+    /// As [`send`](Self::send), for a child with its `own` attributes and `content`. Its uuid follows from the
+    /// parent's and from `selector`, which must never change between releases.
+    pub fn send_child(
+        &mut self,
+        item: &Item,
+        relationship: &str,
+        selector: &str,
+        own: &[(&str, &str)],
+        content: &Content,
+    ) -> Result<()> {
+        let routes = Rc::clone(&self.routes);
+        let route = routes.named(relationship).expect("the manual or the plan lists it");
+        self.pending.apply_changes(item);
+        if self.is_framed() {
+            let uuid = Family::new(item.uuid()?, selector).child(0);
+            own.iter().for_each(|(name, value)| self.pending.outgoing.set(name, value));
+            self.pending.outgoing.set("uuid", uuid.as_str());
+            self.pending.outgoing.set(ENTRY_DATE, &now_millis().to_string());
+        }
+        self.send_outgoing(route, item, content, Kind::Separate)
+    }
+
+    /// Writes a FlowFile of a queue that this stage does not read.
+    #[inline]
+    pub(in crate::stage) fn pass_through(&mut self, item: &Item) -> anyhow::Result<()> {
+        if self.routes.is_listing {
+            return Ok(());
+        }
+        ensure!(
+            self.is_framed(),
+            "a FlowFile of the queue {queue} has reached plain output, where it would be lost; \
+             add {queue} to --from, or drop it first with flowcat --from {queue} --terminate success",
+            queue = item.queue()
+        );
+        if self.ledger.has_claims() {
+            self.begin(item);
+            self.pending.outgoing.copy_from(item.attributes());
+            self.label(item, Kind::Same);
+            self.ledger.end();
+            self.write_frame(&self.pending.outgoing, &[], item.rewindable()?)?;
+        } else {
+            self.write_frame(item.attributes(), &[], item.rewindable()?)?;
+        }
+        self.outlet.commit();
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn pass(&mut self, item: &Item, is_delivered: bool) -> Result<()> {
+        let routes = Rc::clone(&self.routes);
+        let kind = if is_delivered { Kind::Delivered } else { Kind::Same };
+        routes.main().map_or(Ok(()), |main| self.send_to(main, item, None, kind))
+    }
+
+    #[inline]
+    pub(super) fn pass_rewritten(&mut self, item: &Item) -> Result<()> {
+        if self.form == Form::Plain {
+            self.written += 1;
+            return Ok(());
+        }
+        let (routes, content) = (Rc::clone(&self.routes), self.pending.content.finish()?);
+        let main = routes.main().expect("a command that writes has a relationship");
+        self.send_to(main, item, Some(&content), Kind::Rewritten)?;
+        self.pending.content = Spool::reusing(content);
+        Ok(())
+    }
+
+    /// Without `content` it is the item's own.
+    #[inline]
+    fn send_to(
+        &mut self,
+        route: &Route,
+        item: &Item,
+        content: Option<&Content>,
+        kind: Kind,
+    ) -> Result<()> {
+        if route.queues.is_empty() {
+            if route.is_dropped {
+                self.ledger.count(Count::Dropped);
+            }
+            return Ok(());
+        }
+        if !self.is_framed() {
+            self.written += 1;
+            return Ok(for_each_block(item.open(), |block| self.outlet.write(block))?);
+        }
+        let content = content.map_or_else(|| item.rewindable(), Ok)?;
+        if route.queues == [None]
+            && kind == Kind::Same
+            && self.pending.changes_nothing()
+            && !self.pending.has_used_uuid
+            && !self.ledger.is_displaced()
+        {
+            self.pending.has_used_uuid = true;
+            self.written += 1;
+            check_size(item.attributes().encoded().1.len())?;
+            return Ok(self.write_frame(item.attributes(), &[], content)?);
+        }
+        self.pending.apply_changes(item);
+        self.send_outgoing(route, item, content, kind)
+    }
+
+    /// Writes `content`, under the attributes in `outgoing`, to each queue of `route`.
+    #[inline]
+    pub(super) fn send_outgoing(
+        &mut self,
+        route: &Route,
+        item: &Item,
+        content: &Content,
+        kind: Kind,
+    ) -> Result<()> {
+        if route.is_dropped {
+            self.ledger.count(Count::Dropped);
+        }
+        self.label(item, kind);
+        let mut first_uuid = None;
+        for (at, queue) in route.queues.iter().enumerate() {
+            let Pending { outgoing, has_used_uuid, copies, .. } = &mut self.pending;
+            let is_copy = match kind {
+                Kind::Separate => at > 0,
+                _ => std::mem::replace(has_used_uuid, true),
+            };
+            if is_copy {
+                let queue = queue.as_deref().unwrap_or(item.queue());
+                let first: &String = first_uuid
+                    .get_or_insert_with(|| outgoing.get("uuid").unwrap_or_default().to_owned());
+                let mut earlier = 0;
+                if kind != Kind::Separate {
+                    earlier = copies.iter().filter(|other| *other == queue).count();
+                    copies.push(queue.to_owned());
+                }
+                outgoing.set("uuid", identity::of_copy(first, queue, earlier as u64).as_str());
+            }
+            queue.as_deref().inspect(|queue| put_in_queue(outgoing, queue));
+            check_size(outgoing.encoded().1.len())?;
+            self.write_frame(&self.pending.outgoing, &[], content)?;
+            self.written += 1;
+        }
+        Ok(())
+    }
+
+    /// Brings up to date what `outgoing` says of its sources and of its delivery.
+    #[inline]
+    pub(super) fn label(&mut self, item: &Item, kind: Kind) {
+        let outgoing = &mut self.pending.outgoing;
+        if self.ledger.is_displaced() {
+            match self.ledger.sources_ahead() {
+                Some(sources) => outgoing.set(SOURCES, &sources),
+                None => outgoing.remove(SOURCES),
+            }
+        }
+        match kind {
+            Kind::Same => {}
+            Kind::Delivered => outgoing.set(DELIVERED, "true"),
+            Kind::Rewritten | Kind::Separate => {
+                self.has_made_content = true;
+                if item.envelope.is_delivered {
+                    outgoing.remove(DELIVERED);
+                }
+            }
+        }
+    }
+
+    /// Writes a FlowFile in the output's form. `own` attributes follow the `shared` ones.
+    #[inline]
+    pub(super) fn write_frame(
+        &self,
+        shared: &Attributes,
+        own: &[&[(&str, &str)]],
+        content: &Content,
+    ) -> io::Result<()> {
+        if self.form == Form::Listing {
+            let attributes = shared.iter().chain(own.iter().copied().flatten().copied()).collect();
+            return self.outlet.write((listing::describe(&attributes, content)? + "\n").as_bytes());
+        }
+        if self.form == Form::Framed {
+            self.outlet.append(|buffer| put_header(buffer, shared, own, content.len()))?;
+        }
+        content.copy_to(&mut &self.outlet)
+    }
+}
+
+fn for_each_block(
+    mut input: impl BufRead,
+    mut take: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
+    while let block @ [_, ..] = input.fill_buf()? {
+        let length = block.len();
+        take(block)?;
+        input.consume(length);
+    }
+    Ok(())
+}
+
+#[inline]
+pub(super) fn check_size(attribute_bytes: usize) -> Result<()> {
+    if attribute_bytes > MAX_ATTRIBUTE_BYTES {
+        return Err(Error::failed(
+            "its attributes would exceed the limit of 16 MB for one FlowFile",
+        ));
+    }
+    Ok(())
+}

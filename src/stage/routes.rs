@@ -1,0 +1,276 @@
+//! Queues and relationships: which FlowFiles a stage works on, and where its results go.
+
+use anyhow::{Context, bail, ensure};
+
+use super::{Input, Manual, Plan, Role};
+
+pub const MAIN: &str = "main";
+pub const FAILURE: &str = "failure";
+pub const ORIGINAL: &str = "original";
+
+/// A way out of a command, under NiFi's name for it.
+pub struct Relationship {
+    pub name: &'static str,
+    /// Other names of it in NiFi's processors.
+    pub aliases: &'static [&'static str],
+    /// What goes there, and what becomes of that by default, without a full stop.
+    pub about: &'static str,
+    pub default: Fate,
+}
+
+/// What becomes of a relationship that no flag mentions.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    /// It stays in the queue that it came from.
+    Stays,
+    /// It goes to the queue that has the relationship's name.
+    OwnQueue,
+    Dropped,
+    /// Nothing is written or counted.
+    Unused,
+}
+
+impl Relationship {
+    pub const SUCCESS: Self = Self::new("success", "The result");
+    /// The loop sends this for any command that lists it.
+    pub const ORIGINAL: Self =
+        Self::new(ORIGINAL, "The FlowFile as it came, only with --to").by_default(Fate::Unused);
+    pub const FAILURE: Self = Self::new(
+        FAILURE,
+        "What fails, with failure.tool and failure.reason; by default it goes to --failure",
+    )
+    .by_default(Fate::Unused);
+
+    pub const fn new(name: &'static str, about: &'static str) -> Self {
+        Relationship { name, aliases: &[], about, default: Fate::Stays }
+    }
+
+    pub const fn by_default(self, default: Fate) -> Self {
+        Relationship { default, ..self }
+    }
+
+    pub const fn or(self, aliases: &'static [&'static str]) -> Self {
+        Relationship { aliases, ..self }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct QueueFlags {
+    /// Work on these queues, and pass other FlowFiles through [default: main]
+    #[arg(long, value_name = "QUEUE,...", value_delimiter = ',', value_parser = queue_name)]
+    from: Vec<String>,
+
+    /// Send a relationship, by default the first, to these queues; may be repeated
+    ///
+    /// Without it, results stay in the queue that they came from. Several queues get a copy each.
+    #[arg(long, value_name = "[RELATIONSHIP=]QUEUE,...", value_parser = connection)]
+    to: Vec<Connection>,
+
+    /// Drop this relationship on purpose; may be repeated
+    #[arg(long, value_name = "RELATIONSHIP")]
+    terminate: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Connection {
+    relationship: Option<String>,
+    queues: Vec<String>,
+}
+
+fn queue_name(name: &str) -> Result<String, String> {
+    let is_allowed = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+    if name.is_empty() || !name.chars().all(is_allowed) {
+        return Err(format!("'{name}' is no queue name; use letters, digits, '_', '-' and '.'"));
+    }
+    Ok(name.to_owned())
+}
+
+fn connection(text: &str) -> Result<Connection, String> {
+    let (relationship, queues) = match text.rsplit_once('=') {
+        Some((relationship, queues)) => (Some(relationship.to_owned()), queues),
+        None => (None, text),
+    };
+    Ok(Connection {
+        relationship,
+        queues: queues.split(',').map(queue_name).collect::<Result<_, _>>()?,
+    })
+}
+
+/// NiFi's `No Retry` may be typed as `no-retry`.
+fn is_spelling_of(name: &str, typed: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
+    letters(name) == letters(typed)
+}
+
+impl QueueFlags {
+    /// Whether `--to` or `--terminate` takes care of `relationship`.
+    pub fn mention(&self, relationship: &str) -> bool {
+        let sent = self.to.iter().filter_map(|connection| connection.relationship.as_ref());
+        sent.chain(&self.terminate).any(|typed| is_spelling_of(relationship, typed))
+    }
+
+    pub fn chooses_queues(&self) -> bool {
+        !self.from.is_empty()
+    }
+
+    pub fn redirects(&self) -> bool {
+        !self.to.is_empty() || !self.terminate.is_empty()
+    }
+}
+
+/// Where one relationship leads.
+pub struct Route {
+    name: String,
+    aliases: &'static [&'static str],
+    /// `None` is the queue that the FlowFile came from.
+    pub queues: Vec<Option<String>>,
+    pub is_dropped: bool,
+}
+
+impl Route {
+    fn new(name: &str, aliases: &'static [&'static str], fate: Fate) -> Self {
+        let queues = match fate {
+            Fate::Stays => vec![None],
+            Fate::OwnQueue => vec![Some(name.to_owned())],
+            Fate::Dropped | Fate::Unused => Vec::new(),
+        };
+        Route { name: name.to_owned(), aliases, queues, is_dropped: fate == Fate::Dropped }
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.is_dropped || !self.queues.is_empty()
+    }
+}
+
+pub struct Routes {
+    /// `None` for every queue.
+    from: Option<Vec<String>>,
+    /// The main relationship comes first.
+    all: Vec<Route>,
+    is_sink: bool,
+    sends_originals: bool,
+    /// It only lists FlowFiles, so those of other queues are not lost with it.
+    pub is_listing: bool,
+}
+
+impl Routes {
+    pub fn new(manual: &Manual, plan: &Plan, flags: &QueueFlags) -> anyhow::Result<Self> {
+        ensure!(
+            flags.from.is_empty() || matches!(plan.input, Input::Files(_)),
+            "it reads no stream, so there is nothing for --from to choose; --to names the queue \
+             that it writes to"
+        );
+        let mut all: Vec<_> = (manual.relationships.iter())
+            .map(|declared| Route::new(declared.name, declared.aliases, declared.default))
+            .collect();
+        for (name, fate) in &plan.relationships {
+            match all.iter_mut().find(|route| route.name == *name) {
+                Some(route) => *route = Route::new(name, route.aliases, *fate),
+                None => all.push(Route::new(name, &[], *fate)),
+            }
+        }
+        if let Some(at) = all.iter().position(|it| plan.main_relationship == Some(&it.name)) {
+            all.swap(0, at);
+        }
+        if plan.role == (Role::Sink { tee: false }) {
+            all[0].queues.clear();
+        }
+        let from = match flags.from.as_slice() {
+            [] => (!plan.is_listing).then(|| vec![MAIN.to_owned()]),
+            queues => Some(queues.to_vec()),
+        };
+        let (is_sink, is_listing) = (plan.role != Role::Filter, plan.is_listing);
+        let mut routes = Routes { from, all, is_sink, is_listing, sends_originals: false };
+        routes.apply(flags)?;
+        routes.sends_originals = routes.named(ORIGINAL).is_some_and(|it| !it.queues.is_empty());
+        Ok(routes)
+    }
+
+    fn apply(&mut self, flags: &QueueFlags) -> anyhow::Result<()> {
+        let mut is_sent = vec![false; self.all.len()];
+        for Connection { relationship, queues } in &flags.to {
+            let at = self.position(relationship.as_deref()).context("--to")?;
+            let route = &mut self.all[at];
+            if !std::mem::replace(&mut is_sent[at], true) {
+                (route.queues, route.is_dropped) = (Vec::new(), false);
+            }
+            for queue in queues.iter().cloned().map(Some) {
+                if !route.queues.contains(&queue) {
+                    route.queues.push(queue);
+                }
+            }
+        }
+        for relationship in &flags.terminate {
+            let at = self.position(Some(relationship)).context("--terminate")?;
+            ensure!(!is_sent[at], "{relationship} cannot have both --to and --terminate");
+            (self.all[at].queues, self.all[at].is_dropped) = (Vec::new(), true);
+        }
+        for queue in self.all.iter().flat_map(|route| route.queues.iter().flatten()) {
+            if let Err(cause) = queue_name(queue) {
+                bail!("{cause}, or give --to '{queue}=QUEUE'");
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&self, typed: Option<&str>) -> anyhow::Result<usize> {
+        ensure!(!self.all.is_empty(), "it writes no FlowFiles, and so has no relationships");
+        let Some(typed) = typed else { return Ok(0) };
+        let is_meant = |route: &Route| {
+            let mut names = route.aliases.iter().copied().chain([route.name.as_str()]);
+            names.any(|name| is_spelling_of(name, typed))
+        };
+        let exact = self.all.iter().position(|route| route.name == typed);
+        exact.or_else(|| self.all.iter().position(is_meant)).with_context(|| {
+            let names: Vec<_> = self.all.iter().map(|route| route.name.as_str()).collect();
+            format!("there is no relationship '{typed}'; it has {}", names.join(", "))
+        })
+    }
+
+    #[inline]
+    pub fn reads(&self, queue: &str) -> bool {
+        self.from.as_ref().is_none_or(|queues| queues.iter().any(|read| read == queue))
+    }
+
+    pub fn queues_read(&self) -> &[String] {
+        self.from.as_deref().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn main(&self) -> Option<&Route> {
+        self.all.first()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Route> {
+        self.all.iter().find(|route| route.name == name)
+    }
+
+    pub fn sends_originals(&self) -> bool {
+        self.sends_originals
+    }
+
+    /// A queue other than `main` that something is sent to, which takes framed output.
+    pub fn side_queue(&self) -> Option<&str> {
+        let named = self.all.iter().flat_map(|route| route.queues.iter().flatten());
+        named.map(String::as_str).find(|queue| *queue != MAIN)
+    }
+
+    pub fn is_sink(&self) -> bool {
+        self.is_sink
+    }
+
+    /// Whether this is a sink that passes nothing of its own on.
+    pub fn ends_data(&self) -> bool {
+        self.is_sink && self.all.iter().all(|route| route.queues.is_empty())
+    }
+
+    /// Whether this stage may put something in `queue` that is not there yet.
+    pub fn sends_to(&self, queue: &str) -> bool {
+        self.all.iter().flat_map(|route| route.queues.iter().flatten()).any(|named| named == queue)
+    }
+
+    /// Whether anything of what it reads may stay in its queue.
+    pub fn leaves_any(&self) -> bool {
+        self.all.iter().any(|route| route.queues.contains(&None))
+    }
+}

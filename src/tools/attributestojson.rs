@@ -1,0 +1,173 @@
+//! `attributestojson`: writes attributes as a JSON object.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use indexmap::IndexMap;
+
+use crate::flowfile::{Scope, check_settable};
+use crate::java::regex::Regex;
+use crate::json;
+use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::table::{DecimalMark, Type, parse_typed_name};
+
+const MANUAL: Manual = Manual {
+    name: "attributestojson",
+    summary: "Write attributes as a JSON object",
+    description: "Replaces the content by an object of the attributes that are named or that match \
+        --regex, or of all attributes if there is neither. Values are strings unless --type \
+        converts them. A named attribute that is missing is empty text.",
+    examples: r#"
+# Turn a log line into a document
+$ echo 'WARN 503' | extracttext 'level=([A-Z]+)' 'status=(\d+)' |
+    attributestojson level status --type status=int | flowcat -P; echo
+{"level":"WARN","status":503}
+
+# Keep the content, and put the object in an attribute
+$ flowcat story.txt | attributestojson filename --attribute meta | el-eval '${meta}'
+{"filename":"story.txt"}
+"#,
+    reads: "Those that are chosen.",
+    writes: "mime.type, or the one that --attribute names.",
+    ..Manual::FILTER
+};
+
+/// NiFi's core attributes.
+const CORE: [&str; 8] = [
+    "path",
+    "absolute.path",
+    "filename",
+    "uuid",
+    "priority",
+    "mime.type",
+    "discard.reason",
+    "alternate.identifier",
+];
+
+#[derive(clap::Args)]
+#[command(override_usage = "attributestojson [OPTIONS] [NAME]... [FILE]...")]
+struct Args {
+    /// Attributes, alone or as A,B, then files [default: standard input]
+    ///
+    /// A file needs ./ or / before it, unless its name ends in .ff.
+    #[arg(value_name = "NAME")]
+    words: Vec<OsString>,
+
+    /// Also the attributes whose whole name matches
+    #[arg(long, value_name = "REGEX", value_parser = Regex::new)]
+    regex: Option<Regex>,
+
+    /// Convert to int, float, bool, json or date:PATTERN; may be repeated
+    #[arg(long = "type", value_name = "NAME=TYPE", value_parser = parse_typed_name)]
+    types: Vec<(String, Type)>,
+
+    /// Write the object to this attribute, and keep the content
+    #[arg(long, value_name = "NAME")]
+    attribute: Option<String>,
+
+    /// Make a missing attribute null
+    #[arg(long)]
+    null: bool,
+
+    /// Of all attributes, leave out uuid, filename, path and the like
+    #[arg(long)]
+    no_core: bool,
+
+    /// Write a value that is a JSON array or object as such
+    #[arg(long, hide_short_help = true)]
+    nested: bool,
+}
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, AttributesToJson::new)
+}
+
+struct AttributesToJson {
+    args: Args,
+    names: Vec<String>,
+    json: Vec<u8>,
+}
+
+impl AttributesToJson {
+    fn new(mut args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+        let (mut names, mut files) = (Vec::new(), Vec::<PathBuf>::new());
+        for word in std::mem::take(&mut args.words) {
+            let is_file = |word: &&str| {
+                ["/", "./", "../"].iter().any(|start| word.starts_with(start))
+                    || word.ends_with(".ff")
+                    || *word == "-"
+            };
+            match word.to_str().filter(|word| !is_file(word)) {
+                Some(list) => names.extend(list.split(',').map(|name| name.trim().to_owned())),
+                None => files.push(word.into()),
+            }
+        }
+        names.retain(|name| !name.is_empty());
+        args.attribute.as_deref().map(check_settable).transpose().context("--attribute")?;
+        let framing =
+            if args.attribute.is_some() { Framing::AlwaysFramed } else { Framing::AsInput };
+        let plan = Plan { framing, ..Plan::reading(files) }.for_expressions(|_| true);
+        Ok((AttributesToJson { args, names, json: Vec::new() }, plan))
+    }
+
+    fn write_value(
+        &self,
+        name: &str,
+        value: Option<&str>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), String> {
+        let kind = self.args.types.iter().rfind(|(typed, _)| typed == name).map(|(_, kind)| kind);
+        let is_container =
+            |text: &str| matches!(text.trim().as_bytes(), [b'{', .., b'}'] | [b'[', .., b']']);
+        match (kind, value) {
+            (None | Some(Type::String), None) if !self.args.null => json::write_string("", out),
+            (None, Some(text)) if self.args.nested && is_container(text) => {
+                Type::Json.write(text, DecimalMark::Point, out)?;
+            }
+            (None | Some(Type::String), Some(text)) => json::write_string(text, out),
+            (Some(kind), Some(text)) if !text.trim().is_empty() => {
+                kind.write(text.trim(), DecimalMark::LikelyPoint, out)?;
+            }
+            _ => out.extend_from_slice(b"null"),
+        }
+        Ok(())
+    }
+}
+
+impl Tool for AttributesToJson {
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        let mut chosen: IndexMap<_, _> =
+            self.names.iter().map(|name| (name.as_str(), item.get(name))).collect();
+        if self.names.is_empty() || self.args.regex.is_some() {
+            for (name, value) in item.attributes().visible() {
+                let is_wanted = match &self.args.regex {
+                    Some(regex) => regex.is_whole_match(name).map_err(Error::failed)?,
+                    None => !(self.args.no_core && CORE.contains(&name)),
+                };
+                chosen.extend(is_wanted.then_some((name, Some(value.into()))));
+            }
+        }
+        let mut object = std::mem::take(&mut self.json);
+        object.clear();
+        object.push(b'{');
+        for (at, (name, value)) in chosen.iter().enumerate() {
+            object.extend((at > 0).then_some(b','));
+            json::write_string(name, &mut object);
+            object.push(b':');
+            let written = self.write_value(name, value.as_deref(), &mut object);
+            written.map_err(|reason| Error::Failed(format!("attribute {name}: {reason}")))?;
+        }
+        object.push(b'}');
+        self.json = object;
+        if let Some(name) = &self.args.attribute {
+            return out.set(name, &String::from_utf8_lossy(&self.json)).map(|()| Outcome::Passed);
+        }
+        out.write(&self.json)?;
+        if !out.is_framed() {
+            out.write(b"\n")?;
+        }
+        out.set("mime.type", "application/json").map(|()| Outcome::Rewritten)
+    }
+}

@@ -1,0 +1,194 @@
+//! The flags of `mergecontent`, and the settings that they come to.
+
+use std::borrow::Cow;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+
+use crate::expression::{Expression, Part};
+use crate::flowfile::Scope;
+use crate::stage::{self, Common, Error, Item, values};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files or saved streams [default: standard input]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// Keep a bin for each value of this attribute
+    #[arg(long, value_name = "ATTRIBUTE")]
+    pub by: Option<String>,
+
+    /// Put the pieces of each split together again
+    #[arg(long, conflicts_with_all = ["by", "max_entries", "min_entries", "max_size", "min_size"])]
+    defragment: bool,
+
+    /// The most FlowFiles in a bin
+    #[arg(long, value_name = "N", default_value = "1000")]
+    max_entries: NonZero<u64>,
+
+    /// The most content in a bin; a larger FlowFile goes alone
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
+    max_size: Option<u64>,
+
+    /// Send a bin when it is this old
+    #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
+    max_age: Option<Duration>,
+
+    /// When the input idles, keep a bin that has fewer FlowFiles
+    #[arg(long, value_name = "N", default_value = "1", hide_short_help = true)]
+    min_entries: u64,
+
+    /// When the input idles, keep a bin that has less content
+    #[arg(long, value_name = "SIZE", default_value = "0", value_parser = values::size, hide_short_help = true)]
+    min_size: u64,
+
+    /// The most open bins; the oldest goes to make room
+    #[arg(long, value_name = "N", default_value = "1000", hide_short_help = true)]
+    max_bins: NonZero<usize>,
+
+    /// Put this between two members; \n is a line break
+    ///
+    /// As --header and --footer, it is evaluated on the first member, and \r, \t and \\ work too.
+    #[arg(long, value_name = "EXPR")]
+    demarcator: Option<String>,
+
+    /// Put this before the first member
+    #[arg(long, value_name = "EXPR")]
+    header: Option<String>,
+
+    /// Put this after the last member
+    #[arg(long, value_name = "EXPR")]
+    footer: Option<String>,
+
+    /// Which attributes of the members a bin has
+    #[arg(long, value_name = "WHICH", default_value = "common", hide_short_help = true)]
+    keep_attributes: KeepAttributes,
+
+    /// What the content of a bin is
+    #[arg(long, value_name = "FORMAT", default_value = "concat", hide_short_help = true)]
+    format: Format,
+
+    /// Name a bin after its first member, as NiFi does, even if several then share a name
+    ///
+    /// Without it, only a bin that holds all of a file has that file's name. Any other has a tag
+    /// from its uuid before the extension.
+    #[arg(long, hide_short_help = true)]
+    first_name: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum KeepAttributes {
+    /// Those that all members have, with one value
+    #[value(alias = "Keep Only Common Attributes")]
+    Common,
+    /// Those on which no two members disagree
+    #[value(alias = "Keep All Unique Attributes")]
+    Unique,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// The members' contents
+    #[value(alias = "Binary Concatenation")]
+    Concat,
+    /// A FlowFile v3 stream, which keeps their attributes
+    #[value(alias = "FlowFile Stream, v3", alias = "v3")]
+    Stream,
+}
+
+pub struct Settings {
+    by: Option<Expression>,
+    pub defragments: bool,
+    pub max_entries: u64,
+    pub max_size: u64,
+    pub max_age: Option<Duration>,
+    pub min_entries: u64,
+    pub min_size: u64,
+    pub max_bins: usize,
+    /// The header, the demarcator and the footer.
+    delimiters: [Expression; 3],
+    pub keep_attributes: KeepAttributes,
+    pub format: Format,
+    pub first_name: bool,
+    /// Members may have to be written again as they came.
+    pub keeps_members: bool,
+    limit: usize,
+}
+
+const DELIMITER_FLAGS: [&str; 3] = ["--header", "--demarcator", "--footer"];
+
+impl Settings {
+    pub fn new(args: Args, common: &Common) -> anyhow::Result<Self> {
+        let (max_entries, max_size) = (args.max_entries.get(), args.max_size.unwrap_or(u64::MAX));
+        ensure!(
+            args.min_entries <= max_entries,
+            "--min-entries is more than --max-entries, {max_entries}"
+        );
+        ensure!(args.min_size <= max_size, "--min-size is more than --max-size");
+        let sources = [args.header, args.demarcator, args.footer];
+        ensure!(
+            args.format == Format::Concat || sources.iter().all(Option::is_none),
+            "a stream has no room for --header, --demarcator or --footer"
+        );
+        let compile = |at: usize| {
+            Expression::compile(sources[at].as_deref().unwrap_or_default())
+                .context(DELIMITER_FLAGS[at])
+        };
+        let by = args.by.as_deref().map(Expression::compile).transpose().context("--by")?;
+        Ok(Settings {
+            by,
+            defragments: args.defragment,
+            max_entries,
+            max_size,
+            max_age: args.max_age,
+            min_entries: args.min_entries,
+            min_size: args.min_size,
+            max_bins: args.max_bins.get(),
+            delimiters: [compile(0)?, compile(1)?, compile(2)?],
+            keep_attributes: args.keep_attributes,
+            format: args.format,
+            first_name: args.first_name,
+            keeps_members: args.defragment || common.queues.mention("original"),
+            limit: common.max_buffer,
+        })
+    }
+
+    /// As in NiFi, an expression under `--by` gives the attribute's name. Here a result that
+    /// names no attribute is the key itself, which is what `--by '${city}'` is meant to do.
+    pub fn key_of<'a>(&self, item: &'a Item) -> stage::Result<Cow<'a, str>> {
+        let name = match &self.by {
+            None if self.defragments => "fragment.identifier",
+            None => return Ok("".into()),
+            Some(by) => match by.as_constant() {
+                Some(name) => name,
+                None => {
+                    let mut name = String::new();
+                    by.write(item, self.limit, &mut name).map_err(Error::failed)?;
+                    return Ok(item.get(&name).unwrap_or(name.into()));
+                }
+            },
+        };
+        Ok(item.get(name).unwrap_or_default())
+    }
+
+    /// Escapes count only in the text as it was typed, never in a result.
+    pub fn delimiters_for(&self, item: &Item) -> stage::Result<[String; 3]> {
+        let mut texts: [String; 3] = Default::default();
+        for ((text, expression), flag) in
+            texts.iter_mut().zip(&self.delimiters).zip(DELIMITER_FLAGS)
+        {
+            for part in expression.parts() {
+                match part {
+                    Part::Text(typed) => text.push_str(&values::unescape(typed)),
+                    Part::Embedded(embedded) => embedded
+                        .write(item, self.limit, text)
+                        .map_err(|error| Error::Failed(format!("{flag}: {error}")))?,
+                }
+            }
+        }
+        Ok(texts)
+    }
+}

@@ -1,0 +1,6 @@
+//! What several commands need, but the loop does not.
+
+pub mod done_marker;
+pub mod null;
+pub mod state;
+pub mod unmatched;

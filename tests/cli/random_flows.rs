@@ -1,0 +1,67 @@
+//! Seeded flows of real commands, with copies, merges, failures and a cut in the stream.
+
+use fastrand::Rng;
+
+use crate::support::Sandbox;
+
+const QUEUES: [&str; 3] = ["main", "b", "c"];
+
+/// No stage drops anything, so every line of a settled file has to turn up somewhere.
+fn random_stage(random: &mut Rng) -> String {
+    let [from, to, other] = [(); 3].map(|()| QUEUES[random.usize(..3)]);
+    let digit = random.u8(..10);
+    let failures = ["", "--failure errors", "--to failure=c"][random.usize(..3)];
+    let stage = match random.u8(..8) {
+        0 => format!("flowcat --to {to},{other}"),
+        1 => format!("routetext 'r={digit}' --to r={to}"),
+        2 => format!("mergecontent --max-entries {}", random.u8(2..7)),
+        3 => format!("extracttext --from {from} 'k=(.)\\n' | mergecontent --by k --max-entries 3"),
+        4 => "splittext --keep-newlines".to_owned(),
+        5 => {
+            return format!(
+                "executescript --jobs 2 {failures} --from {from} -- awk '/-{digit}/ {{ exit 1 }} 1'"
+            );
+        }
+        6 => format!("putfile out --name '${{UUID()}}' --to {to}"),
+        _ => format!("replacetext -s '{digit}-[0-3]' -r '${{literal(1):divide(0)}}' {failures}"),
+    };
+    format!("{stage} --from {from}")
+}
+
+#[test]
+fn no_source_is_settled_while_any_of_its_data_is_unaccounted_for() {
+    let (mut settled, mut stayed) = (0, 0);
+    for seed in 0..60 {
+        let (sandbox, random) = (Sandbox::new(), &mut Rng::with_seed(seed));
+        let lines = |file: usize| (0..file * 7 % 5 + 1).map(move |line| format!("{file}-{line}\n"));
+        for file in 0..8 {
+            sandbox.write_old(format!("in/{file}"), lines(file).collect::<String>());
+        }
+        let mut stages: Vec<_> = (0..random.usize(2..7)).map(|_| random_stage(random)).collect();
+        if seed % 3 == 0 {
+            stages.insert(
+                random.usize(..=stages.len()),
+                format!("head -c {}", random.usize(..15_000)),
+            );
+        }
+        let sunk = if seed % 5 == 0 { "main,b" } else { "main,b,c" };
+        let flow = format!(
+            "getfile in --receipts | splittext --keep-newlines | {} |
+             putfile out --name '${{UUID()}}' --from {sunk} | ackfile in --delete",
+            stages.join(" | ")
+        );
+        let run = sandbox.sh(&flow);
+        assert_ne!(run.status, 2, "{flow}\n{}", run.stderr);
+        let found = sandbox.sh("cat out/*; flowcat -P errors/*/*").text();
+        let left = sandbox.files("in");
+        for file in (0..8).filter(|file| !left.contains(&file.to_string())) {
+            assert!(
+                lines(file).all(|line| found.contains(&line)),
+                "seed {seed}, file {file}: {flow}"
+            );
+        }
+        assert!(run.status != 0 || left.is_empty(), "seed {seed}: {flow}");
+        (settled, stayed) = (settled + 8 - left.len(), stayed + left.len());
+    }
+    assert!(settled > 150 && stayed > 60, "{settled} settled and {stayed} stayed");
+}
