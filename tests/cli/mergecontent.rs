@@ -73,7 +73,7 @@ fn the_uuid_and_the_name_follow_from_the_members() {
     };
     assert_eq!(names(""), "a.json\n");
     assert_eq!(names("--max-entries 2 --first-name"), "a.json\na.json\n");
-    assert_eq!(names("--max-entries 2"), "@NAMES@");
+    assert_eq!(names("--max-entries 2"), "a.1e4fa999c068.json\na.ec25ace66c06.json\n");
 }
 
 #[test]

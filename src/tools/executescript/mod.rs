@@ -49,7 +49,8 @@ $ getfile story.txt |
 story.txt has 5 words
 
 # End a flow with any program; a file is moved once the program has taken it
-$ getfile in --receipts | executescript --sink -- sh -c 'cat >> all.csv' | ackfile in --move-to done
+$ getfile in --receipts | executescript --sink -- sh -c 'cat >> all.csv' |
+    ackfile in --move-to done
 
 # Convert with a script, four files at a time
 $ getfile in | executescript --jobs 4 -- python3 csv_to_json.py | el-eval '${index_type}'
