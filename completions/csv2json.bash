@@ -23,7 +23,7 @@ _csv2json() {
 
     case "${cmd}" in
         csv2json)
-            opts="-d -F -P -a -v -h -V --ndjson --delimiter --quote --charset --skip-rows --ragged --header --no-header --empty --type --infer --decimal-comma --decimal-point --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-d -F -P -a -v -h -V --ndjson --delimiter --quote --escape --comment --trim --charset --skip-rows --skip-footer --header --no-header --ragged --strict --empty --infer --type --schema --keep --drop --rename --where --null-string --decimal-comma --decimal-point --timezone --first-year --nest --keep-name --no-final-newline --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -41,11 +41,23 @@ _csv2json() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --escape)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --comment)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --charset)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --skip-rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip-footer)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -58,6 +70,38 @@ _csv2json() {
                     return 0
                     ;;
                 --type)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --schema)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --where)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --null-string)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timezone)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --first-year)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

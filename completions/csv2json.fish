@@ -1,12 +1,23 @@
-complete -c csv2json -s d -l delimiter -d 'A character, or tab [default: one of , ; tab |]' -r
-complete -c csv2json -l quote -d 'The quote character, or none' -r
-complete -c csv2json -l charset -d 'The encoding, if no mark tells it' -r
-complete -c csv2json -l skip-rows -d 'Pass over N lines above the header, blank ones too' -r
+complete -c csv2json -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
+complete -c csv2json -l quote -d 'The quote character, or none [default: "]' -r
+complete -c csv2json -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
+complete -c csv2json -l comment -d 'Pass over lines that start with this' -r
+complete -c csv2json -l charset -d 'The encoding, unless a byte order mark tells it [default: UTF-8]' -r
+complete -c csv2json -l skip-rows -d 'Pass over N lines above the header, or auto' -r
+complete -c csv2json -l skip-footer -d 'Pass over the last N lines, such as totals' -r
 complete -c csv2json -l header -d 'Column names for a file that has no header row' -r
 complete -c csv2json -l empty -d 'What an empty cell becomes' -r -f -a "null\t''
 string\t''
 omit\t''"
-complete -c csv2json -l type -d 'Convert to int, float, bool, json or date:PATTERN' -r
+complete -c csv2json -l type -d 'Convert to int, float, bool, json, date:PATTERN or string' -r
+complete -c csv2json -l schema -d 'Take types and defaults from an Avro schema, given as a file or as text' -r
+complete -c csv2json -l keep -d 'Keep only these fields, in this order' -r
+complete -c csv2json -l drop -d 'Leave out these fields' -r
+complete -c csv2json -l rename -d 'Rename a field; may be repeated' -r
+complete -c csv2json -l where -d 'Keep only records for which this is true' -r
+complete -c csv2json -l null-string -d 'Text that stands for null, such as NA; may be repeated' -r
+complete -c csv2json -l timezone -d 'The zone of times that name none, such as Europe/Oslo; they then come out in UTC' -r
+complete -c csv2json -l first-year -d 'The earliest year that two digits can mean' -r
 complete -c csv2json -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c csv2json -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
 complete -c csv2json -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
@@ -18,14 +29,19 @@ bash\t''
 zsh\t''
 fish\t''"
 complete -c csv2json -l ndjson -d 'Write one object per line instead of an array'
-complete -c csv2json -l ragged -d 'Keep extra cells rather than fail their row'
-complete -c csv2json -l no-header -d 'Name the columns column_1, column_2...'
+complete -c csv2json -l trim -d 'Remove white space around each cell'
+complete -c csv2json -l no-header -d 'The file has no header row: name the columns column_1, column_2... or as --schema does'
+complete -c csv2json -l ragged -d 'Accept rows with extra cells, and short rows without a warning'
+complete -c csv2json -l strict -d 'Fail a file that would get a warning about how it was read'
 complete -c csv2json -l infer -d 'Convert columns that are all numbers or booleans'
 complete -c csv2json -l decimal-comma -d 'Numbers are written like 1.234,5'
 complete -c csv2json -l decimal-point -d 'Numbers are written like 1,234.5'
+complete -c csv2json -l nest -d 'Make the column a.b the key b of an object a'
+complete -c csv2json -l keep-name -d 'Leave filename as it is'
+complete -c csv2json -l no-final-newline -d 'End the result without a line end, as NiFi does'
 complete -c csv2json -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c csv2json -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c csv2json -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c csv2json -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c csv2json -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c csv2json -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c csv2json -s h -l help -d 'Print help; --help has every option, and examples'

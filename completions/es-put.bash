@@ -23,7 +23,7 @@ _es__put() {
 
     case "${cmd}" in
         es__put)
-            opts="-F -P -a -v -h -V --url --index --type --id --id-field --auto-id --op --pipeline --routing --mapping --batch-size --batch-bytes --concurrency --retries --timeout --refresh --gzip --ca-cert --dry-run --tee --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-F -P -a -v -h -V --url --index --type --id --id-field --id-hash --auto-id --op --pipeline --routing --mapping --batch-size --batch-bytes --concurrency --retries --timeout --refresh --gzip --ca-cert --dry-run --tee --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

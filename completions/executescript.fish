@@ -16,7 +16,7 @@ complete -c executescript -l sink -d 'Count a FlowFile as delivered when the pro
 complete -c executescript -l tee -d 'Pass delivered FlowFiles on'
 complete -c executescript -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c executescript -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c executescript -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c executescript -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c executescript -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c executescript -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c executescript -s h -l help -d 'Print help; --help has every option, and examples'

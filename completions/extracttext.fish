@@ -16,7 +16,7 @@ complete -c extracttext -l named-groups -d 'Set NAME.GROUP for each named group,
 complete -c extracttext -l no-group-zero -d 'Do not keep the whole match'
 complete -c extracttext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c extracttext -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c extracttext -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c extracttext -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c extracttext -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c extracttext -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c extracttext -s h -l help -d 'Print help; --help has every option, and examples'

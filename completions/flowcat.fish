@@ -13,7 +13,7 @@ complete -c flowcat -l json -d 'Print a line of JSON per FlowFile, with its attr
 complete -c flowcat -l log -d 'Describe each FlowFile on standard error and pass it on'
 complete -c flowcat -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c flowcat -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c flowcat -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c flowcat -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c flowcat -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c flowcat -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c flowcat -s h -l help -d 'Print help; --help has every option, and examples'

@@ -23,7 +23,7 @@ complete -c getfile -l receipts -d 'Follow each file with a receipt, for ackfile
 complete -c getfile -l unpack -d 'Read saved streams and failure files as the FlowFiles in them'
 complete -c getfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c getfile -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c getfile -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c getfile -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c getfile -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c getfile -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c getfile -s h -l help -d 'Print help; --help has every option, and examples'

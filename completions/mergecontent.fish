@@ -26,7 +26,7 @@ complete -c mergecontent -l defragment -d 'Put the pieces of each split together
 complete -c mergecontent -l first-name -d 'Name a bin after its first member, as NiFi does, even if several then share a name'
 complete -c mergecontent -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c mergecontent -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c mergecontent -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c mergecontent -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c mergecontent -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c mergecontent -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c mergecontent -s h -l help -d 'Print help; --help has every option, and examples'

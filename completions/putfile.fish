@@ -18,7 +18,7 @@ complete -c putfile -l no-create-dirs -d 'Fail rather than create a missing fold
 complete -c putfile -l tee -d 'Pass delivered FlowFiles on'
 complete -c putfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c putfile -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c putfile -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c putfile -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c putfile -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c putfile -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c putfile -s h -l help -d 'Print help; --help has every option, and examples'

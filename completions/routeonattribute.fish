@@ -14,7 +14,7 @@ fish\t''"
 complete -c routeonattribute -l invert -d 'Pass on those for which EXPR is false instead'
 complete -c routeonattribute -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c routeonattribute -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c routeonattribute -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c routeonattribute -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c routeonattribute -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c routeonattribute -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c routeonattribute -s h -l help -d 'Print help; --help has every option, and examples'

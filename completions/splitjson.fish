@@ -13,7 +13,7 @@ zsh\t''
 fish\t''"
 complete -c splitjson -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c splitjson -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c splitjson -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c splitjson -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c splitjson -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c splitjson -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c splitjson -s h -l help -d 'Print help; --help has every option, and examples'

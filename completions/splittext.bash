@@ -23,7 +23,7 @@ _splittext() {
 
     case "${cmd}" in
         splittext)
-            opts="-l -F -P -a -v -h -V --line-count --max-size --header-lines --header-marker --keep-newlines --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-l -F -P -a -v -h -V --line-count --starts-with --max-size --header-lines --header-marker --keep-newlines --charset --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -37,6 +37,10 @@ _splittext() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --starts-with)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-size)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -46,6 +50,10 @@ _splittext() {
                     return 0
                     ;;
                 --header-marker)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --charset)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -1,7 +1,9 @@
 complete -c splittext -s l -l line-count -d 'Lines in a piece; 0 for any number [default: 1, or 0 with --max-size]' -r
+complete -c splittext -l starts-with -d 'Cut only before lines that start with REGEX' -r
 complete -c splittext -l max-size -d 'The most bytes in a piece, header included; a longer line goes alone' -r
 complete -c splittext -l header-lines -d 'Repeat the first N lines at the top of each piece' -r
 complete -c splittext -l header-marker -d 'Repeat the leading lines that start with TEXT, unless --header-lines is given' -r
+complete -c splittext -l charset -d 'The encoding, unless there is a byte order mark' -r
 complete -c splittext -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c splittext -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
 complete -c splittext -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
@@ -15,7 +17,7 @@ fish\t''"
 complete -c splittext -l keep-newlines -d 'Keep the line ends that close a piece'
 complete -c splittext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c splittext -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c splittext -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c splittext -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c splittext -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c splittext -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c splittext -s h -l help -d 'Print help; --help has every option, and examples'

@@ -11,7 +11,7 @@ zsh\t''
 fish\t''"
 complete -c updateattribute -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c updateattribute -s P -l plain -d 'Write content alone, whatever the input is'
-complete -c updateattribute -l raw-input -d 'Take input as one plain FlowFile even if it starts like a stream'
+complete -c updateattribute -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c updateattribute -s v -l verbose -d 'Log each FlowFile and a closing count'
 complete -c updateattribute -l progress -d 'Draw a progress bar when standard error is a terminal'
 complete -c updateattribute -s h -l help -d 'Print help; --help has every option, and examples'

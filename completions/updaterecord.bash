@@ -23,12 +23,36 @@ _updaterecord() {
 
     case "${cmd}" in
         updaterecord)
-            opts="-d -F -P -a -v -h -V --format --delimiter --quote --charset --skip-rows --ragged --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-i -d -F -P -a -v -h -V --record-path --in-place --type --schema --keep --drop --rename --where --format --delimiter --quote --escape --comment --trim --charset --skip-rows --skip-footer --header --no-header --ragged --strict --null-string --decimal-comma --decimal-point --timezone --first-year --nest --ndjson --array --no-final-newline --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --type)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --schema)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rename)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --where)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "csv json" -- "${cur}"))
                     return 0
@@ -45,11 +69,39 @@ _updaterecord() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --escape)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --comment)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --charset)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --skip-rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --skip-footer)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --null-string)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timezone)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --first-year)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -3,14 +3,21 @@
 //!
 //! An input of several texts has a NUL between them.
 
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read};
 
 use serde_json::value::RawValue;
 
 use crate::flowfile::{FlowFile, Reader, Writer};
 use crate::java::date::{Amount, Instant, Mode, Pattern, Zone};
 use crate::java::regex::{MatchError, Regex};
-use crate::json::{Document, Edit, Path, Records, Splitter, compact};
+use crate::json::{Document, Edit, Path, Records, Shape, Splitter, compact};
+use crate::record::{
+    self, Assignment, Batch, Cells, Conventions, Convert, Converted, CsvEditor, DecimalMark,
+};
+use crate::record::{Empty, Evidence, FieldName, Job, Recipe, Shaping, ToJson};
+use crate::table::dialect::{Special, Token};
+use crate::table::{self, Header, Layout, Next, Options};
+use crate::text::{Charset, Encoding, Input, Opening, Text};
 use crate::{Expression, SyntaxError};
 
 /// Small, so that inputs which grow reach it quickly.
@@ -130,7 +137,7 @@ pub fn json_path(input: &[u8]) {
         }
     }
     let input = BufReader::with_capacity(7, json.as_bytes());
-    _ = Splitter::new(input, &path, LIMIT).unwrap().split(|piece| {
+    _ = Splitter::new(input, &path, LIMIT).split(|piece| {
         check(piece);
         Ok(())
     });
@@ -157,6 +164,103 @@ pub fn json(input: &[u8]) {
     assert_eq!(records(5), records(8192));
 }
 
+/// Gives each batch to `convert`, and gathers the results.
+fn convert_all<C: Convert>(
+    reader: &mut record::Reader<impl Input>,
+    layout: Option<&Layout>,
+    convert: &C,
+) -> Option<Vec<u8>> {
+    let (mut batch, mut converted, mut bytes) =
+        (Batch::default(), Converted::default(), Vec::new());
+    while reader.next_batch(&mut batch).ok()? != Next::End {
+        while !batch.is_spent() {
+            batch.convert(layout, convert, 0, &mut converted).ok()?;
+            bytes.extend(&converted.bytes);
+        }
+    }
+    Some(bytes)
+}
+
+const CONVENTIONS: Conventions = Conventions {
+    decimal_mark: DecimalMark::Point,
+    zone: None,
+    first_year: 1969,
+    null_strings: &[],
+};
+
+/// A byte of flags, then CSV. Each row gives valid JSON, and a table that is not changed is
+/// written as it was read.
+pub fn csv(input: &[u8]) {
+    let Some((flags, csv)) = input.split_first() else { return };
+    let has = |bit: u8| flags >> bit & 1 == 1;
+    let options = Options {
+        separator: Token::new("||").filter(|_| has(0)),
+        escape: has(1).then_some(Special(Some(b'\\'))),
+        comment: Token::new("#").filter(|_| has(2)),
+        trims: has(3),
+        footer_lines: has(4).into(),
+        header: if has(5) { Header::Numbered } else { Header::FirstRow },
+        is_ragged: has(6),
+        limit: LIMIT,
+        ..Options::default()
+    };
+    let (recipe, flowfile) = (Recipe::default(), FlowFile::new(Default::default(), Vec::new()));
+    let job = Job::new(&recipe, CONVENTIONS, &flowfile, LIMIT);
+    let open = || {
+        let text = Text::open(csv, None, Opening::default()).and_then(Text::decoded).ok()?;
+        let encoding = Encoding { charset: Charset::UTF_8, ..text.encoding };
+        let (reader, layout, _) = table::Reader::open(text, encoding, &options).ok()?;
+        Some((record::Reader::Csv(reader.into()), layout))
+    };
+    let (Some((mut reader, layout)), Some((mut again, _))) = (open(), open()) else { return };
+    let cells = Cells::new(&job, &layout, Empty::Null, &Evidence::default()).unwrap();
+    let Some(json) =
+        convert_all(&mut reader, Some(&layout), &ToJson::of_rows(&cells, Shape::TopLevel).unwrap())
+    else {
+        return;
+    };
+    for line in str::from_utf8(&json).unwrap().split_terminator('\n') {
+        serde_json::from_str::<&RawValue>(line).unwrap();
+    }
+    let rows =
+        convert_all(&mut again, Some(&layout), &CsvEditor::new(&cells, true).unwrap()).unwrap();
+    let mut text = Vec::new();
+    let _ = Text::open(csv, None, Opening::default())
+        .and_then(Text::decoded)
+        .unwrap()
+        .read_to_end(&mut text);
+    let mut rest = text.iter();
+    assert!(
+        rows.iter().all(|byte| rest.any(|other| other == byte)),
+        "rows may be left out, but not changed"
+    );
+}
+
+/// `FIELD=FORMULA`, a field to keep, then JSON. The result is valid JSON.
+pub fn record_path(input: &[u8]) {
+    let [assignment, kept, json] = texts(input);
+    // An expression could ask the resolver.
+    let Some(assignment) =
+        Assignment::parse(&assignment, true).ok().filter(|_| !assignment.contains("${"))
+    else {
+        return;
+    };
+    let shaping = Shaping {
+        keep: FieldName::parse_list(&kept).unwrap_or_default(),
+        nests: true,
+        ..Shaping::default()
+    };
+    let recipe = Recipe { assignments: vec![assignment], shaping, ..Recipe::default() };
+    let flowfile = FlowFile::new(Default::default(), Vec::new());
+    let job = Job::new(&recipe, CONVENTIONS, &flowfile, LIMIT);
+    let mut reader = record::Reader::of_json(Records::new(json.as_bytes(), None, LIMIT).unwrap());
+    let result = convert_all(&mut reader, None, &ToJson::of_json(&job, Some(Shape::TopLevel)))
+        .unwrap_or_default();
+    for line in str::from_utf8(&result).unwrap().split_terminator('\n') {
+        serde_json::from_str::<&RawValue>(line).unwrap();
+    }
+}
+
 #[test]
 fn the_checks_hold_for_each_start_of_a_sample() {
     let check = |target: fn(&[u8]), sample: &str| {
@@ -167,5 +271,7 @@ fn the_checks_hold_for_each_start_of_a_sample() {
     check(regex, "(?<n>é+)|\\b$\0éé a\0${n}$1");
     check(date, "d MMM y[ H:mm z]\x001 May 2031 2:30 CEST\0Asia/Tokyo\0-86400000");
     check(json_path, "$..a[?(@ > 1)]\0{\"a\":[1,2]}");
+    check(csv, "\0Title\n\nid;\"né\"\"\"\n1;\"a\\\"\n\"\n# x\n2;b;\n");
+    check(record_path, "//a[0..1][. > 1]=concat(../b, 'é')\0/a[*],b\0{\"a\":[1,2],\"b\":\"x\"}");
     check(json, "{\"a\": [1.50, \"\\u00e9\"]}\n[true]");
 }

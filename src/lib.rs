@@ -12,6 +12,7 @@ pub mod fuzzing;
 mod java;
 mod json;
 mod os;
+mod record;
 mod stage;
 mod table;
 mod text;

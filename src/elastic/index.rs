@@ -39,12 +39,7 @@ pub struct Mapping(Map<String, Value>);
 impl Mapping {
     /// The file holds a whole creation request, or just what goes under its `mappings`.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let mut text = String::new();
-        let file = std::fs::File::open(path)?;
-        std::io::Read::read_to_string(
-            &mut encoding_rs_io::DecodeReaderBytes::new(file),
-            &mut text,
-        )?;
+        let text = crate::text::read_file(path)?;
         let Value::Object(body) = serde_json::from_str(&text).context("it is not JSON")? else {
             bail!("it must hold a JSON object");
         };

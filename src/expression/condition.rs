@@ -4,12 +4,13 @@ use std::str::FromStr;
 
 use super::error::{EvalError, Mistake, SyntaxError};
 use super::eval::Context;
-use super::tree::Node;
-use super::value::Type;
+use super::tree::{Node, Subject};
+use super::value::{Type, Value};
 use super::{Embedded, Expression, Part};
 use crate::flowfile::Scope;
 
 /// One Boolean expression with no text around it.
+#[derive(Clone)]
 pub(crate) struct Condition(Node);
 
 impl FromStr for Condition {
@@ -39,6 +40,18 @@ impl Condition {
     /// Null counts as false.
     pub fn holds(&self, scope: &dyn Scope, limit: usize) -> Result<bool, EvalError> {
         Ok(Context::new(scope, limit).evaluate(&self.0)?.to_boolean() == Some(true))
+    }
+
+    /// The name that it starts from, as `a` in `${a:gt(1)}`.
+    pub fn subject(&self) -> Option<&str> {
+        let Node::Chain(chain) = &self.0 else { return None };
+        let Subject::Attribute { name, .. } = &chain.subject else { return None };
+        if let Value::Text(name) = name.as_literal()? { Some(name) } else { None }
+    }
+
+    /// As [`Expression::is_sequential`].
+    pub fn is_sequential(&self) -> bool {
+        Embedded(self.0.clone()).is_sequential()
     }
 
     /// As [`Expression::may_read`].

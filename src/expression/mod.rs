@@ -150,6 +150,11 @@ impl Expression {
         repeatable.any(|Embedded(node)| matches!(context.evaluate(node), Ok(value::Value::Null)))
     }
 
+    /// Whether the result may depend on the order of evaluations, as that of `nextInt()` does.
+    pub(crate) fn is_sequential(&self) -> bool {
+        self.embedded().any(Embedded::is_sequential)
+    }
+
     fn embedded(&self) -> impl Iterator<Item = &Embedded> {
         self.parts.iter().filter_map(|part| match part {
             Part::Text(_) => None,

@@ -202,6 +202,10 @@ impl Spool {
         })
     }
 
+    pub fn len(&self) -> u64 {
+        self.spilled + self.memory.len() as u64
+    }
+
     pub fn is_empty(&self) -> bool {
         self.memory.is_empty() && self.file.is_none()
     }

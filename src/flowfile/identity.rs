@@ -30,6 +30,11 @@ pub fn of_file(path: &[u8], filename: &[u8], content: &Content) -> io::Result<Uu
     Ok(Uuid::from_hash(&hasher.finalize()))
 }
 
+/// The id that `es-put --id-hash` gives a document, which has no white space between its tokens.
+pub fn of_document(json: &[u8]) -> Uuid {
+    Uuid::from_hash(&hash_fields(&[b"document", json]).finalize())
+}
+
 /// The uuids of the children that one selector takes from one parent.
 #[derive(Clone, Copy)]
 pub struct Family(blake3::Hash);

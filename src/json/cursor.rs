@@ -7,6 +7,7 @@ use super::quick::{self, Found};
 use super::scan::{Scanner, Slack, closer_of, starts_value, too_deep};
 use super::tidy::Style;
 use super::{Kind, MAX_DEPTH, after_spaces, is_space};
+use crate::text::Input;
 
 pub struct Cursor<R> {
     input: R,
@@ -25,6 +26,24 @@ pub struct Container {
     started: bool,
 }
 
+impl<R: Input> Cursor<R> {
+    /// Passes white space, and tells whether the byte after it would have to be waited for.
+    #[inline]
+    pub fn is_idle(&mut self) -> Result<bool, Error> {
+        loop {
+            self.input.consume(std::mem::take(&mut self.lent));
+            if self.input.stalls_for(std::time::Duration::ZERO) {
+                return Ok(true);
+            }
+            let buffer = self.buffer()?;
+            match buffer.len() - after_spaces(buffer).len() {
+                0 => return Ok(false),
+                spaces => self.advance(spaces)?,
+            };
+        }
+    }
+}
+
 impl<R: BufRead> Cursor<R> {
     /// `limit` bounds each value that is taken whole.
     pub fn new(input: R, limit: usize) -> Self {
@@ -34,10 +53,6 @@ impl<R: BufRead> Cursor<R> {
     /// For a copy of the text that lies at `place` in other input.
     pub fn resuming(input: R, limit: usize, place: Place) -> Self {
         Cursor { input, lent: 0, place, depth: 0, limit, held: Vec::new() }
-    }
-
-    pub fn input(&self) -> &R {
-        &self.input
     }
 
     pub fn place(&self) -> Place {

@@ -6,7 +6,6 @@ use std::io::BufRead;
 use std::ops::Range;
 
 use super::cursor::Cursor;
-use super::encoding::Utf8;
 use super::error::{Error, Invalid, Place};
 use super::string::{end_of_string, unquote};
 use super::tidy::{Style, restyle};
@@ -80,9 +79,9 @@ impl<'a> Document<'a> {
         Self::index(restyle(json, Style::Canonical)?)
     }
 
-    /// Reads a stream that is one value of up to `limit` bytes, with or without a byte order mark.
+    /// Reads a stream that is one value of up to `limit` bytes.
     pub fn read(input: impl BufRead, limit: usize) -> Result<Self, Error> {
-        let mut cursor = Cursor::new(Utf8::open(input)?, limit);
+        let mut cursor = Cursor::new(input, limit);
         let json = cursor.take_owned(Style::Canonical)?;
         if cursor.peek_value()?.is_some() {
             let cause = "a second value starts here; for NDJSON, put splittext -F first";

@@ -5,7 +5,6 @@
 
 mod cursor;
 mod document;
-mod encoding;
 mod error;
 mod path;
 mod quick;
@@ -20,7 +19,7 @@ pub use document::{Document, Kind, Node, bare};
 pub use error::{Error, Invalid};
 pub use path::{Edit, Miss, Path, PathError, Splitter};
 pub use records::{Records, Shape};
-pub use string::write_string;
+pub use string::{end_of_string, quote, write_string};
 pub use tidy::compact;
 
 /// How deep arrays and objects may nest.

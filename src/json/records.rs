@@ -3,14 +3,14 @@
 use std::io::BufRead;
 
 use super::cursor::{Container, Cursor, hold};
-use super::encoding::Utf8;
 use super::error::{Error, Invalid, Place, unexpected};
 use super::quick::Found;
 use super::scan::Scanner;
 use super::tidy::Style;
+use crate::text::Input;
 
 pub struct Records<R> {
-    cursor: Cursor<Utf8<R>>,
+    cursor: Cursor<R>,
     limit: usize,
     /// The whole input is in the cursor's buffer, so the end of that is the end of a line.
     all_buffered: bool,
@@ -48,15 +48,33 @@ pub enum Shape {
     Element,
 }
 
+impl Shape {
+    /// That of content whose records all have this shape.
+    pub fn mime_type(self) -> &'static str {
+        match self {
+            Shape::TopLevel => "application/x-ndjson",
+            Shape::Element => "application/json",
+        }
+    }
+}
+
+impl<R: Input> Records<R> {
+    /// Whether the next [`read`](Self::read) would start by waiting for the input.
+    #[inline]
+    pub fn is_idle(&mut self) -> Result<bool, Error> {
+        self.cursor.is_idle()
+    }
+}
+
 impl<R: BufRead> Records<R> {
     /// `limit` bounds one document. Giving the `size` of the input, where it is known, saves
     /// copying a last document that has no line end.
     #[inline]
     pub fn new(input: R, size: Option<u64>, limit: usize) -> Result<Self, Error> {
-        let mut cursor = Cursor::new(Utf8::open(input)?, limit);
+        let mut cursor = Cursor::new(input, limit);
         let buffered = cursor.buffer()?.len() as u64;
         Ok(Records {
-            all_buffered: size == Some(buffered) && cursor.input().is_direct(),
+            all_buffered: size == Some(buffered),
             cursor,
             limit,
             array: None,

@@ -37,7 +37,7 @@ pub struct Common {
     #[arg(long, value_name = "DIR", env = "FLOWFILE_FAILURE", hide_env = true)]
     failure: Option<OsString>,
 
-    /// Take input as one plain FlowFile even if it starts like a stream
+    /// Take input as one plain FlowFile, even if it starts like a stream or an archive
     #[arg(long)]
     pub raw_input: bool,
 

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, Read};
 use std::time::{Duration, Instant};
 
-use super::Body;
+use super::Text;
+use crate::text::Input;
 
 pub struct Idle {
     /// A pause in the input that is this long makes it idle.
@@ -41,14 +42,14 @@ impl Idle {
 /// Content that calls `on_idle` before a long wait, for a command that batches within one
 /// FlowFile, such as the endless one of `tail -f`.
 pub struct Watched<'a, F> {
-    body: Body<'a>,
+    body: Text<'a>,
     idle: Idle,
     drains: u64,
     on_idle: F,
 }
 
 impl<'a, F: FnMut() -> anyhow::Result<()>> Watched<'a, F> {
-    pub fn new(body: Body<'a>, on_idle: F) -> Self {
+    pub fn new(body: Text<'a>, on_idle: F) -> Self {
         Watched { body, idle: Idle::BATCH, drains: 0, on_idle }
     }
 }

@@ -1,13 +1,14 @@
 //! `--in-place`: a file that is replaced by its result, or else left as it was.
 
 use std::fs::{self, File, Metadata};
-use std::io;
+use std::io::{self, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
 use super::atomic::{self, Draft};
 use super::receipt::Version;
+use crate::text::Compression;
 
 pub struct Rewrite {
     /// The file itself, if it was named by a link.
@@ -31,7 +32,15 @@ impl Rewrite {
     }
 
     /// Gives false, and leaves the file alone, if it has changed since the start.
-    pub fn commit(self) -> io::Result<bool> {
+    pub fn commit(mut self, compression: Option<Compression>) -> io::Result<bool> {
+        if let Some(format) = compression {
+            let (mut plain, packed) =
+                (self.output()?, Draft::private(atomic::folder_of(&self.target))?);
+            plain.rewind()?;
+            format.compress(format.default_level(), BufReader::new(plain), packed.file())?;
+            packed.copy_owner(&self.original)?;
+            self.draft = packed;
+        }
         // After the writes, which would clear a set-user-ID bit.
         atomic::set_mode(self.draft.file(), self.original.permissions())?;
         // Before the check, so that the rename follows it at once.

@@ -15,6 +15,7 @@ use super::envelope::{Envelope, MODE, OF_ONE_RUN, Origin, QUEUE, put_in_queue, w
 use super::feed::Feed;
 use super::routes::MAIN;
 use crate::flowfile::{Attributes, BLOCK, Content, FlowFile, IN_MEMORY, Scope, identity, raw_name};
+use crate::text::{self, Charset, Input, Opening};
 
 #[derive(Clone, Default)]
 pub struct Item {
@@ -28,6 +29,8 @@ pub struct Item {
 struct Plain {
     /// What messages call it.
     name: String,
+    /// `--raw-input` was given.
+    is_raw: std::cell::Cell<bool>,
     /// The `path` and `filename` from which a file's uuid is derived.
     file: Option<(OsString, OsString)>,
     uuid: OnceCell<String>,
@@ -163,6 +166,17 @@ impl Item {
         })
     }
 
+    /// As [`open`](Self::open), for content that is read as text.
+    #[inline]
+    pub fn text(&self, charset: Option<Charset>) -> io::Result<Text<'_>> {
+        let is_raw = self.plain.as_ref().is_some_and(|plain| plain.is_raw.get());
+        Text::open(self.open(), self.known_size(), Opening { charset, is_raw })
+    }
+
+    pub(super) fn set_raw(&self, is_raw: bool) {
+        self.plain.iter().for_each(|plain| plain.is_raw.set(is_raw));
+    }
+
     /// The whole content, to be read any number of times. This spools a pipe to its end, and so
     /// must not be called while a [`Body`] is open.
     pub fn rewindable(&self) -> io::Result<&Content> {
@@ -277,16 +291,19 @@ impl Scope for Item {
 /// Content being read. Output is flushed before a read waits on an idle pipe.
 pub struct Body<'a>(Source<'a>);
 
+pub type Text<'a> = text::Text<'a, Body<'a>>;
+
 enum Source<'a> {
     Memory(&'a [u8]),
     File(Box<dyn BufRead + 'a>, Option<(ProgressBar, u64)>),
     Feed(RefMut<'a, Feed>),
 }
 
-impl Body<'_> {
-    /// Whether the next read would still be waiting after `patience`. A tool that has results in
-    /// hand, on workers or in a batch, gives them to the output before such a read.
-    pub fn stalls_for(&self, patience: Duration) -> bool {
+/// A tool that has results in hand, on workers or in a batch, gives them to the output before a
+/// read that stalls.
+impl Input for Body<'_> {
+    #[inline]
+    fn stalls_for(&self, patience: Duration) -> bool {
         matches!(&self.0, Source::Feed(feed) if feed.stalls_for(patience))
     }
 }

@@ -41,7 +41,7 @@ pub use args::Common;
 pub use emitter::Emitter;
 pub use envelope::Origin;
 pub use idle::Watched;
-pub use item::{Body, Item};
+pub use item::{Item, Text};
 pub use ledger::Claim;
 pub use manual::Manual;
 pub use open::Open;

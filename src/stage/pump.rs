@@ -96,6 +96,7 @@ impl<'a> Pump<'a> {
                 self.read_stream(path, reader)
             }
             Opened::Plain(item) => {
+                item.set_raw(self.opener.raw);
                 let size = item.known_size();
                 if size != Some(0) || self.plan.in_place {
                     self.choose_framing(&name, false)?;
@@ -249,8 +250,9 @@ impl<'a> Pump<'a> {
         self.read(path)?;
         self.end_input()?;
         self.open.out.close()?;
+        let compression = self.open.out.compression.take();
         if self.open.out.ledger.total(Count::Failed) == failures
-            && !rewrite.commit().with_context(|| format!("cannot replace {name}"))?
+            && !rewrite.commit(compression).with_context(|| format!("cannot replace {name}"))?
         {
             self.open.out.fail_unread(&name, "it changed while it was read, so it is left alone");
         }

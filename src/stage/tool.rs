@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::receipt::Receipt;
 use super::{Emitter, Item, Open, Output};
 use crate::json;
+use crate::text::Unreadable;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -108,10 +109,10 @@ impl Error {
     }
 }
 
-/// Reading content or writing output failed, which is never the FlowFile's fault.
+/// Reading content or writing output failed, which is not the FlowFile's fault unless it says so.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Error::Fatal(error.into())
+        if Unreadable::is_in(&error) { Error::failed(error) } else { Error::Fatal(error.into()) }
     }
 }
 

@@ -51,21 +51,6 @@ impl Columns {
     pub fn extra_name(&self, index: usize) -> String {
         positional_name(index, &self.taken)
     }
-
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|known| known == name)
-    }
-
-    /// The name that `misspelt` most likely stands for.
-    pub fn nearest(&self, misspelt: &str) -> Option<&str> {
-        let misspelt = misspelt.to_lowercase();
-        let distance = |name: &String| strsim::damerau_levenshtein(&name.to_lowercase(), &misspelt);
-        let similar = self.names.iter().filter(|name| name.len().abs_diff(misspelt.len()) <= 2);
-        similar
-            .min_by_key(|name| distance(name))
-            .filter(|name| distance(name) <= 2)
-            .map(String::as_str)
-    }
 }
 
 fn is_invisible(character: char) -> bool {

@@ -1,23 +1,56 @@
 //! Rewrites some cells of a row, and keeps the rest of its text.
 
+use std::borrow::Cow;
+
 use super::dialect::{Dialect, Padding};
 use super::layout::Layout;
-use super::row::{Cell, Row};
+use super::row::Row;
 use super::scan::Rows;
 
 /// A cell needs quotes, and the file has none.
 pub struct Unquotable;
 
 impl Layout {
-    /// The top of the file, down to a header that has gained the `added` names.
-    pub fn top_with(&self, added: &[&str]) -> Result<String, Unquotable> {
-        let mut top = [self.preamble.as_str(), &self.blank_rows].concat();
-        if let Ok(Some(header)) = Rows::new(&self.header, true, self.dialect, 1).next_row() {
-            let mut changes = vec![None; self.columns.names().len()];
-            changes.extend(added.iter().map(|&name| Some(name.to_owned())));
-            self.rewrite(&header, &changes, &mut top)?;
+    /// Visits the header row, if the file has one.
+    pub fn with_header_row<T>(&self, visit: impl FnOnce(&Row) -> T) -> Option<T> {
+        Rows::new(&self.header, true, &self.dialect, 1).next_row().ok()?.map(|row| visit(&row))
+    }
+
+    /// Appends just these `columns` of `row`, and perhaps the cells beyond the named ones.
+    /// `changes` is as for [`rewrite`](Self::rewrite).
+    pub fn rearrange(
+        &self,
+        row: &Row,
+        columns: impl Iterator<Item = usize>,
+        changes: &[Option<Cow<str>>],
+        keeps_extra: bool,
+        out: &mut String,
+    ) -> Result<(), Unquotable> {
+        let (start, width) = (out.len(), self.columns.names().len());
+        let extra = (self.columns.expected()..if keeps_extra { row.filled_width() } else { 0 })
+            .map(|at| (row.cells.get(at), &None));
+        let named = columns.map(|at| (row.cells.get(at).filter(|_| at < width), &changes[at]));
+        for (place, (cell, change)) in named.chain(extra).enumerate() {
+            if place > 0 {
+                self.dialect.write_separator(out);
+            }
+            let is_quoted = cell.is_some_and(|cell| cell.is_quoted);
+            match (change, cell) {
+                (Some(value), _) => self.dialect.write_cell(value, is_quoted, out)?,
+                // At the start of a line its text might read as a comment.
+                (None, Some(&cell)) if place == 0 && self.dialect.comment.is_some() => {
+                    self.dialect.write_cell(&row.value(cell), is_quoted, out)?
+                }
+                (None, Some(cell)) => out.push_str(&row.text[cell.extent()]),
+                (None, None) => {}
+            }
         }
-        Ok(top)
+        // An empty line would be no record.
+        if out.len() == start {
+            self.dialect.write_cell("", true, out)?;
+        }
+        out.push_str(&row.source()[row.source().trim_end_matches(['\r', '\n']).len()..]);
+        Ok(())
     }
 
     /// Appends `row`. `changes` has an entry for each column and then for each added one. Those go
@@ -25,7 +58,7 @@ impl Layout {
     pub fn rewrite(
         &self,
         row: &Row,
-        changes: &[Option<String>],
+        changes: &[Option<Cow<str>>],
         out: &mut String,
     ) -> Result<(), Unquotable> {
         let (own, added) = changes.split_at(self.columns.names().len());
@@ -39,7 +72,7 @@ impl Layout {
         for (place, change) in in_order().take(wanted).enumerate() {
             let is_added = (named.len()..named.len() + added.len()).contains(&place);
             let cell = if is_added { None } else { cells.next() };
-            let (start, end) = cell.map_or((passed, passed), |&cell| extent(cell));
+            let std::ops::Range { start, end } = cell.map_or(passed..passed, |cell| cell.extent());
             passed = end;
             if cell.is_some() && change.is_none() {
                 continue;
@@ -62,32 +95,42 @@ impl Layout {
     }
 }
 
-/// Where a cell stands, with its quotes.
-fn extent(cell: Cell) -> (usize, usize) {
-    let quotes = usize::from(cell.is_quoted);
-    (cell.start - quotes, cell.end + quotes)
-}
-
 impl Dialect {
-    fn write_separator(self, out: &mut String) {
-        out.extend((self.padding == Padding::Around).then_some(' '));
-        out.push(char::from(self.separator));
-        out.extend((self.padding != Padding::None).then_some(' '));
+    #[inline]
+    pub fn write_separator(&self, out: &mut String) {
+        match (self.padding, self.separator.bytes()) {
+            (Padding::None, [byte]) => out.push(char::from(*byte)),
+            (padding, _) => {
+                out.extend((padding == Padding::Around).then_some(' '));
+                out.push_str(self.separator.as_str());
+                out.extend((padding != Padding::None).then_some(' '));
+            }
+        }
     }
 
-    fn write_cell(self, value: &str, is_quoted: bool, out: &mut String) -> Result<(), Unquotable> {
+    pub fn write_cell(
+        &self,
+        value: &str,
+        is_quoted: bool,
+        out: &mut String,
+    ) -> Result<(), Unquotable> {
+        let is_special = |byte| Some(byte) == self.quote || Some(byte) == self.escape;
+        let ends_cell = |byte| b"\r\n".contains(&byte) || self.separator.bytes().contains(&byte);
         let needs_quotes = is_quoted
-            || value.bytes().any(|byte| self.ends_cell(byte) || Some(byte) == self.quote)
-            || self.padding != Padding::None && value.trim_matches(' ') != value;
+            || value.bytes().any(|byte| ends_cell(byte) || is_special(byte))
+            || self.padding != Padding::None && value.trim_matches(' ') != value
+            || self.is_comment(value.as_bytes());
         if !needs_quotes {
             out.push_str(value);
             return Ok(());
         }
         let quote = char::from(self.quote.ok_or(Unquotable)?);
         out.push(quote);
-        for piece in value.split_inclusive(quote) {
-            out.push_str(piece);
-            out.extend(piece.ends_with(quote).then_some(quote));
+        for character in value.chars() {
+            if u8::try_from(character).is_ok_and(is_special) {
+                out.push(self.escape.map_or(quote, char::from));
+            }
+            out.push(character);
         }
         out.push(quote);
         Ok(())

@@ -2,55 +2,31 @@
 
 use std::{fmt, io};
 
-use super::dialect::spell_separator;
-use crate::text::Charset;
+use crate::text::{Charset, Encoding, lines};
 
 #[derive(Debug)]
 pub enum Error {
     Io(io::Error),
-    /// Another format, with what to do about it.
-    Foreign(&'static str),
-    Undecodable {
-        line: u64,
-        charset: Charset,
-    },
+    Json,
+    Markup,
+    Undecodable { line: u64, charset: Charset },
     NulInHeader,
-    AmbiguousSeparator {
-        line: u64,
-        separators: Vec<u8>,
-    },
-    Title {
-        line: u64,
-        header_line: u64,
-        may_be_one_column: bool,
-    },
-    MisquotedHeader {
-        line: u64,
-    },
-    UnclosedQuote {
-        line: u64,
-    },
-    TooLong {
-        line: u64,
-        limit: usize,
-    },
-    TooManyCells {
-        line: u64,
-        limit: usize,
-    },
+    MisquotedHeader { line: u64 },
+    UnclosedQuote { line: u64 },
+    TooLong { line: u64, limit: usize },
+    TooManyCells { line: u64, limit: usize },
 }
 
-/// A row that fails alone.
-#[derive(Debug, PartialEq)]
-pub struct BadRow {
-    pub line: u64,
-    /// The row as it stands in the file.
-    pub source: String,
-    pub reason: String,
-}
+pub const MISQUOTED: &str = "close each quoted cell and double the quotes inside it, or give \
+    --quote none if quotes are ordinary text";
 
-pub const MISQUOTED: &str = "has text after its closing quote; close each quoted cell and double the \
-    quotes inside it, or give --quote none if quotes are ordinary text";
+impl Error {
+    /// For a bad byte that follows `text`, which begins on `first_line`.
+    pub(super) fn undecodable(text: &str, first_line: u64, encoding: Encoding) -> Self {
+        let line = first_line + lines::count_ends(text.as_bytes());
+        Error::Undecodable { line, charset: encoding.charset }
+    }
+}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
@@ -62,47 +38,31 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Io(error) => error.fmt(f),
-            Self::Foreign(description) => write!(f, "this is not CSV but {description}"),
+            Self::Json => f.write_str(
+                "this is not CSV but JSON: splitjson, json2csv and es-put read it as it is (if it is CSV, give --delimiter)",
+            ),
+            Self::Markup => f.write_str(
+                "this is not CSV but an HTML or XML document: export the table as CSV (if it is CSV, give --delimiter)",
+            ),
             Self::Undecodable { line, charset } => write!(
                 f,
-                "line {line}: the text is not valid {charset}; name the file's encoding with --charset \
-                 (Excel in Western Europe and the Americas saves windows-1252)"
+                "line {line}: the text is not valid {charset}; name its encoding with --charset, and \
+                 check the result, since a wrong one garbles letters without an error. It depends on \
+                 the language: windows-1252 (Western Europe, the Americas), windows-1250 (Central \
+                 Europe), windows-1251 (Cyrillic), Shift_JIS (Japanese), GBK or Big5 (Chinese), EUC-KR (Korean)"
             ),
             Self::NulInHeader => f.write_str(
                 "the first line holds NUL bytes, so this is a binary file or UTF-16 without a byte \
                  order mark; for the latter give --charset UTF-16LE or UTF-16BE",
             ),
-            Self::AmbiguousSeparator { line, separators } => {
-                let choices: Vec<_> =
-                    separators.iter().map(|&byte| spell_separator(byte)).collect();
-                let choices = choices.join(" or ");
-                write!(
-                    f,
-                    "line {line}: the separator is ambiguous: it could be {choices}; choose with -d/--delimiter"
-                )
+            Self::MisquotedHeader { line } => {
+                write!(f, "line {line}: a column name has text after its closing quote; {MISQUOTED}")
             }
-            Self::Title { line, header_line, may_be_one_column } => {
-                write!(
-                    f,
-                    "line {line} looks like a title or a note, above a header on line {header_line}; \
-                     pass over it with --skip-rows {}",
-                    header_line - 1
-                )?;
-                if *may_be_one_column {
-                    f.write_str(" (if the file has just one column, give a --delimiter that it does not contain)")
-                } else {
-                    write!(
-                        f,
-                        " (if line {line} is the header, say so with --skip-rows {} --ragged)",
-                        line - 1
-                    )
-                }
-            }
-            Self::MisquotedHeader { line } => write!(f, "line {line}: a column name {MISQUOTED}"),
             Self::UnclosedQuote { line } => write!(
                 f,
                 "line {line}: unclosed quote: a quote opens here and is never closed; \
-                 close it, or give --quote none if quotes are ordinary text"
+                 close it, give --quote none if quotes are ordinary text, or --escape '\\' if \
+                 backslashes escape them"
             ),
             Self::TooLong { line, limit } => write!(
                 f,

@@ -1,89 +1,95 @@
 //! Reads the top of a file, as far as its header, to learn its layout.
 
+use std::time::Duration;
+
 use super::columns::Columns;
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Token};
 use super::error::Error;
-use super::layout::{Header, Layout, Options};
-use super::scan::Halt;
-use super::sniff::{self, Sample};
-use super::source::{Input, Source, valid_prefix};
-use super::{lines, title};
+use super::guess::{Guess, guess};
+use super::layout::{Header, Layout, Options, Skip};
+use super::profile::Sample;
+use super::remark::Remarks;
+use super::scan::{Halt, Rows};
+use super::source::{Source, valid_prefix};
+use crate::flowfile::BLOCK;
+use crate::text::{Encoding, Input, lines};
 
 /// Skipped lines are remembered up to this many bytes.
 const LONGEST_PREAMBLE: usize = 1 << 20;
-/// Sniffing may look this far even when rows are limited to less.
-const LEAST_SAMPLE_LIMIT: usize = 1 << 20;
+/// A sample ends after the most lines, or after a block's worth if it has the fewest.
+const SAMPLE_LINES: std::ops::Range<usize> = 3..200;
+/// How long a live input is waited for before its rows so far are the sample: if they read evenly,
+/// and if not.
+const PATIENCE: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
 
-/// Consumes all that comes before the first record. Also gives the check for a title, which
-/// needs more rows than should be waited for.
+/// Consumes all that comes before the first record.
 pub fn read<R: Input>(
     source: &mut Source<R>,
+    encoding: Encoding,
     options: &Options,
-) -> Result<(Layout, Option<title::Watch>), Error> {
+) -> Result<(Layout, Remarks), Error> {
     let mut top = Top {
         source,
-        options,
+        encoding,
+        options: options.clone(),
         preamble: String::new(),
         forgotten_lines: 0,
-        stated: options.separator,
     };
     top.pass_preamble()?;
-    let dialect = top.sniff_dialect()?;
-    let watch = matches!(options.header, Header::FirstRow).then(|| top.watch_for_title(dialect));
-    let (columns, blank_rows, header) =
-        top.read_header(dialect).map_err(|error| top.blame_title(dialect, error))?;
+    let Guess { dialect, title_length, remarks, .. } = top.guess()?;
+    let title = valid_prefix(&top.source.pending()[..title_length]).to_owned();
+    top.source.consume(title_length);
+    let (columns, blank_rows, header) = top.read_header(&dialect)?;
     let layout = Layout {
         dialect,
         columns,
-        encoding: top.source.encoding(),
+        encoding,
         preamble: top.preamble,
         forgotten_lines: top.forgotten_lines,
-        blank_rows,
+        title: title + &blank_rows,
         header,
-        is_separator_stated: top.stated.is_some(),
-        is_ragged: options.is_ragged,
-        limit: options.limit,
+        options: top.options,
     };
-    Ok((layout, watch))
+    Ok((layout, remarks))
 }
 
 struct Top<'a, R> {
     source: &'a mut Source<R>,
-    options: &'a Options,
+    encoding: Encoding,
+    /// With the separator that the file names, if the user has named none.
+    options: Options,
     preamble: String,
     forgotten_lines: u64,
-    /// The separator named by the user or by the file.
-    stated: Option<u8>,
 }
 
 impl<R: Input> Top<'_, R> {
+    /// Passes the lines under `--skip-rows N`, and Excel's `sep=` line.
     fn pass_preamble(&mut self) -> Result<(), Error> {
-        let mut length = self.first_line_length()?;
-        // A Windows shell writes UTF-16, and every other byte of a header is then zero.
-        if self.source.pending()[..length].contains(&0) && self.options.separator != Some(0) {
-            return Err(Error::NulInHeader);
-        }
+        let skipped = if let Skip::Lines(count) = self.options.skip { count } else { 0 };
         loop {
+            let length = self.first_line_length()?;
             let line = &self.source.pending()[..length];
-            let is_skipped =
-                self.source.line() <= self.options.skip_lines.unwrap_or(0) && length > 0;
-            let announced =
-                announced_separator(line).filter(|&byte| Some(byte) != self.options.quote);
+            if line.contains(&0) && self.options.separator.is_none_or(|it| it.bytes() != [0]) {
+                return Err(Error::NulInHeader);
+            }
+            let is_skipped = self.source.line() <= skipped && length > 0;
+            let announced = announced_separator(line).filter(|&separator| {
+                Dialect { separator, ..self.options.dialect() }.is_consistent()
+            });
             if !is_skipped && (announced.is_none() || self.preamble.len() > LONGEST_PREAMBLE) {
                 return Ok(());
             }
             let line = valid_prefix(line);
             if line.len() < length {
-                return Err(self.source.encoding().failure_after(line, self.source.line()));
+                return Err(Error::undecodable(line, self.source.line(), self.encoding));
             }
-            self.stated = self.stated.or(announced);
+            self.options.separator = self.options.separator.or(announced);
             if announced.is_none() && self.preamble.len() + length > LONGEST_PREAMBLE {
                 self.forgotten_lines += 1;
             } else {
                 self.preamble.push_str(line);
             }
             self.source.consume(length);
-            length = self.first_line_length()?;
         }
     }
 
@@ -98,111 +104,107 @@ impl<R: Input> Top<'_, R> {
         }
     }
 
-    fn sniff_dialect(&mut self) -> Result<Dialect, Error> {
-        let quote = self.options.quote;
-        let width = match &self.options.header {
-            Header::Given(names) => Some(names.len()),
-            _ => None,
-        };
-        let separator = match self.stated {
-            Some(separator) => separator,
-            None => self
-                .examine(|sample| sniff::separator(sample, quote, width))
-                .map_err(|error| self.blame_title(Dialect::new(b',', quote), error))?,
-        };
-        let dialect = Dialect::new(separator, quote);
-        Ok(Dialect { padding: self.examine(|sample| sniff::padding(sample, dialect))?, ..dialect })
+    fn guess(&mut self) -> Result<Guess, Error> {
+        let least_rows = if matches!(self.options.header, Header::FirstRow) { 2 } else { 1 };
+        loop {
+            let pending = self.source.pending();
+            let full = lines::split(pending)
+                .filter(|line| line.next < pending.len())
+                .enumerate()
+                .find(|(at, line)| {
+                    *at >= SAMPLE_LINES.end || *at >= SAMPLE_LINES.start && line.next > BLOCK
+                });
+            let has_all = full.is_some()
+                || self.source.has_ended()
+                || pending.len() > self.options.limit.max(BLOCK);
+            if has_all || self.source.stalls_for(PATIENCE[0]) {
+                let text =
+                    valid_prefix(&pending[..full.map_or(pending.len(), |(_, line)| line.start)]);
+                refuse_other_formats(text, &self.options)?;
+                let is_whole = self.source.has_ended() && text.len() == pending.len();
+                let guess =
+                    guess(Sample { text, is_whole, first_line: self.source.line() }, &self.options);
+                if has_all
+                    || guess.rows >= least_rows
+                        && (guess.is_even || self.source.stalls_for(PATIENCE[1]))
+                {
+                    return Ok(guess);
+                }
+            }
+            self.source.read_on(self.options.limit.max(BLOCK))?;
+        }
     }
 
     /// The columns, the blank rows above the header, and the header as written.
-    fn read_header(&mut self, dialect: Dialect) -> Result<(Columns, String, String), Error> {
-        let Options { header, limit, .. } = self.options;
-        if let Header::Given(names) = header {
+    fn read_header(&mut self, dialect: &Dialect) -> Result<(Columns, String, String), Error> {
+        let limit = self.options.limit;
+        if let Header::Given(names) = &self.options.header {
             return Ok((Columns::from_header(names), String::new(), String::new()));
         }
-        let (columns, span) = self.examine(|sample| {
-            let mut rows = sample.rows(dialect);
-            Ok(match rows.next_filled_row()? {
-                None => (Columns::default(), 0..0),
-                Some(row) if matches!(header, Header::Numbered) => {
-                    (Columns::numbered(row.cells.len()), 0..0)
-                }
-                Some(row) if row.span.len() > *limit => {
-                    return Err(Halt::Broken(Error::TooLong { line: row.line(), limit: *limit }));
-                }
-                Some(row) if row.misquoted.is_some() => {
-                    return Err(Halt::Broken(Error::MisquotedHeader { line: row.line() }));
-                }
-                Some(row) => (Columns::from_header(row.values()), row.span),
-            })
-        })?;
-        let (blank_rows, header) =
-            valid_prefix(&self.source.pending()[..span.end]).split_at(span.start);
-        let (blank_rows, header) = (blank_rows.to_owned(), header.to_owned());
-        self.source.consume(span.end);
-        Ok((columns, blank_rows, header))
-    }
-
-    /// Reads until `question` can be answered.
-    fn examine<T>(&mut self, question: impl Fn(Sample) -> Result<T, Halt>) -> Result<T, Error> {
-        let reach = self.options.limit.max(LEAST_SAMPLE_LIMIT);
         loop {
             let pending = self.source.pending();
-            let text = valid_prefix(&pending[..pending.len().min(reach)]);
-            let (is_whole, first_line) = (self.source.has_ended(), self.source.line());
+            let (text, has_ended) = (valid_prefix(pending), self.source.has_ended());
             let unread = pending.len() - text.len();
-            match question(Sample { text, is_whole: is_whole && unread == 0, first_line }) {
-                Ok(answer) => return Ok(answer),
+            let mut rows = Rows::new(text, has_ended && unread == 0, dialect, self.source.line());
+            let (columns, span) = match rows.next_filled_row() {
+                Ok(None) => (Columns::default(), 0..0),
+                Ok(Some(row)) if matches!(self.options.header, Header::Numbered) => {
+                    (Columns::numbered(row.cells.len()), 0..0)
+                }
+                Ok(Some(row)) if row.span.len() > limit => {
+                    return Err(Error::TooLong { line: row.line(), limit });
+                }
+                Ok(Some(row)) if row.misquoted.is_some() => {
+                    return Err(Error::MisquotedHeader { line: row.line() });
+                }
+                Ok(Some(row)) => (Columns::from_header(row.values()), row.span),
                 Err(Halt::Broken(error)) => return Err(error),
-                Err(Halt::Unfinished) if text.len() + size_of::<char>() > reach => {
+                Err(Halt::Unfinished) if text.len() > limit.max(BLOCK) => {
                     return Err(self.too_long());
                 }
-                Err(Halt::Unfinished) if is_whole || unread >= size_of::<char>() => {
-                    return Err(self.source.encoding().failure_after(text, first_line));
+                Err(Halt::Unfinished) if has_ended || unread >= size_of::<char>() => {
+                    return Err(Error::undecodable(text, self.source.line(), self.encoding));
                 }
-                Err(Halt::Unfinished) => self.source.read_on(reach)?,
-            }
+                Err(Halt::Unfinished) => {
+                    self.source.read_on(limit.max(BLOCK))?;
+                    continue;
+                }
+            };
+            let (blank_rows, header) =
+                (text[..span.start].to_owned(), text[span.clone()].to_owned());
+
+            self.source.consume(span.end);
+            return Ok((columns, blank_rows, header));
         }
     }
 
     fn too_long(&self) -> Error {
         Error::TooLong { line: self.source.line(), limit: self.options.limit }
     }
+}
 
-    fn watch_for_title(&self, dialect: Dialect) -> title::Watch {
-        let search = title::Search {
-            dialect,
-            is_separator_guessed: self.stated.is_none(),
-            is_ragged: self.options.is_ragged,
-            is_header_placed: self.options.skip_lines.is_some(),
-        };
-        title::Watch::new(search, self.source.pending(), self.source.line())
+/// These could also begin a cell, so `--delimiter` lets them through.
+fn refuse_other_formats(text: &str, options: &Options) -> Result<(), Error> {
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("//") && !line.starts_with("# "));
+    let first = lines.next().filter(|_| options.separator.is_none()).unwrap_or_default();
+    let starts = |signatures: &[&str]| signatures.iter().any(|start| first.starts_with(start));
+    if starts(&["{\"", "{ \"", "[{", "[ {", "/*"]) && text.contains('{')
+        || first == "{"
+        || first == "["
+    {
+        return Err(Error::Json);
     }
-
-    /// A first row that makes no sense as a header may be a title.
-    fn blame_title(&mut self, dialect: Dialect, error: Error) -> Error {
-        if !matches!(error, Error::AmbiguousSeparator { .. } | Error::MisquotedHeader { .. })
-            || !matches!(self.options.header, Header::FirstRow)
-        {
-            return error;
-        }
-        let mut watch = self.watch_for_title(dialect);
-        while !watch.has_enough() && !self.source.has_ended() {
-            match self.source.read() {
-                Ok(text) => watch.observe(text),
-                Err(error) => return error.into(),
-            }
-        }
-        watch.conclude().err().unwrap_or(error)
-    }
+    if starts(&["<?xml", "<!DOCTYPE", "<!doctype", "<html"]) { Err(Error::Markup) } else { Ok(()) }
 }
 
 /// The separator in Excel's `sep=;` line, which Excel itself may have quoted or padded since.
-fn announced_separator(line: &[u8]) -> Option<u8> {
+fn announced_separator(line: &[u8]) -> Option<Token> {
     let line = line.strip_prefix(b"\"").unwrap_or(line);
     let (keyword, [separator, rest @ ..]) = line.split_first_chunk::<4>()? else { return None };
-    let is_usable =
-        separator.is_ascii() && !separator.is_ascii_alphanumeric() && !b"\r\n".contains(separator);
     let is_alone = rest.iter().all(|byte| byte == separator || b"\" \r\n".contains(byte));
-    (keyword.eq_ignore_ascii_case(b"sep=") && is_usable && is_alone).then_some(*separator)
+    let is_usable = keyword.eq_ignore_ascii_case(b"sep=") && !separator.is_ascii_alphanumeric();
+    Token::new(str::from_utf8(&[*separator]).ok()?).filter(|_| is_usable && is_alone)
 }

@@ -1,31 +1,67 @@
 //! What is known about a table once its first rows are read, and the rows of a block.
 
+use std::ops::ControlFlow;
+
 use super::columns::Columns;
-use super::dialect::{COMMON_SEPARATORS, Dialect};
-use super::error::{BadRow, Error, MISQUOTED};
+use super::dialect::{Dialect, Special, Token};
+use super::error::{Error, MISQUOTED, excerpt};
+use super::guess::COMMON_SEPARATORS;
+use super::profile::Kind;
+use super::remark::{Remarks, Topic};
 use super::row::Row;
 use super::scan::{Halt, Rows};
-use super::shape;
-use super::source::{Encoding, valid_prefix};
-use crate::text::Charset;
+use super::source::valid_prefix;
+use crate::text::{BOM, Encoding};
 
-/// What the user has said about the input.
-#[derive(Clone)]
+/// What the user has said about the input. What is `None` is guessed.
+#[derive(Clone, Default)]
 pub struct Options {
-    pub separator: Option<u8>,
-    pub quote: Option<u8>,
-    /// Applies unless there is a byte order mark.
-    pub charset: Charset,
-    pub skip_lines: Option<u64>,
+    pub separator: Option<Token>,
+    pub quote: Option<Special>,
+    pub escape: Option<Special>,
+    pub comment: Option<Token>,
+    pub trims: bool,
+    pub skip: Skip,
+    pub footer_lines: u16,
     pub header: Header,
-    /// Rows may have more cells than the header.
+    /// Rows may have more cells than the header, or fewer without a warning.
     pub is_ragged: bool,
     /// The most bytes in one row.
     pub limit: usize,
 }
 
-#[derive(Clone)]
+impl Options {
+    /// The reading of RFC 4180, as far as the options say nothing else.
+    pub fn dialect(&self) -> Dialect {
+        let plain = Dialect::separated_by(",");
+        let quote = self.quote.map_or(plain.quote, |Special(quote)| quote);
+        Dialect {
+            separator: self.separator.unwrap_or(plain.separator),
+            quote,
+            // A quote that escapes itself is the usual doubling.
+            escape: self
+                .escape
+                .and_then(|Special(escape)| escape)
+                .filter(|escape| Some(*escape) != quote),
+            comment: self.comment,
+            trims: self.trims,
+            ..plain
+        }
+    }
+}
+
+/// The lines above the header.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Skip {
+    #[default]
+    Unstated,
+    Auto,
+    Lines(u64),
+}
+
+#[derive(Clone, Default)]
 pub enum Header {
+    #[default]
     FirstRow,
     Given(Vec<String>),
     Numbered,
@@ -34,81 +70,127 @@ pub enum Header {
 /// Whole rows, not yet checked to be UTF-8.
 #[derive(Default)]
 pub struct Block {
-    pub(super) bytes: Vec<u8>,
-    pub(super) first_line: u64,
+    bytes: Vec<u8>,
+    /// Where the rows start that have not been visited, and on which line.
+    start: usize,
+    line: u64,
+}
+
+impl Block {
+    pub(super) fn fill(&mut self, bytes: &[u8], line: u64) {
+        bytes.clone_into(&mut self.bytes);
+        (self.start, self.line) = (0, line);
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.start == self.bytes.len()
+    }
 }
 
 pub struct Layout {
     pub dialect: Dialect,
     pub columns: Columns,
     pub encoding: Encoding,
-    /// Skipped lines and a `sep=` line.
+    /// The lines under `--skip-rows N`, and a `sep=` line.
     pub preamble: String,
     /// The number of skipped lines that were too many to keep in `preamble`.
     pub forgotten_lines: u64,
-    /// The blank rows between those and the header.
-    pub blank_rows: String,
+    /// The title, comments and blank rows between those and the header.
+    pub title: String,
     /// The header row with its line end, or nothing if the file has none.
     pub header: String,
-    pub(super) is_separator_stated: bool,
-    pub(super) is_ragged: bool,
-    pub(super) limit: usize,
+    pub(super) options: Options,
 }
 
 impl Layout {
-    /// Visits each row of `block`, blank ones too, up to any that fails the whole file.
+    /// Visits the rows of `block`, blank ones too, up to any that fails the whole file. After a
+    /// break, the next call goes on with the row that follows.
     #[inline]
-    pub fn try_each_row<E: From<Error>>(
+    pub fn each_row(
         &self,
-        block: &Block,
-        mut visit: impl FnMut(&Row) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let text = valid_prefix(&block.bytes);
-        let mut rows =
-            Rows::new(text, text.len() == block.bytes.len(), self.dialect, block.first_line);
+        block: &mut Block,
+        mut visit: impl FnMut(&Row) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let start = std::mem::replace(&mut block.start, block.bytes.len());
+        let (bytes, limit) = (&block.bytes[start..], self.options.limit);
+        let text = valid_prefix(bytes);
+        let mut rows = Rows::new(text, text.len() == bytes.len(), &self.dialect, block.line);
         loop {
             match rows.next_row() {
-                Ok(Some(row)) if row.span.len() > self.limit => {
-                    return Err(Error::TooLong { line: row.line(), limit: self.limit }.into());
+                Ok(Some(row)) if row.span.len() > limit => {
+                    return Err(Error::TooLong { line: row.line(), limit });
                 }
-                Ok(Some(row)) => visit(&row)?,
+                Ok(Some(row)) if visit(&row).is_break() => {
+                    (block.start, block.line) =
+                        (start + row.span.end, row.lines.line_at(text, row.span.end));
+                    return Ok(());
+                }
+                Ok(Some(_)) => {}
                 Ok(None) => return Ok(()),
-                Err(Halt::Broken(error)) => return Err(error.into()),
+                Err(Halt::Broken(error)) => return Err(error),
                 Err(Halt::Unfinished) => {
-                    return Err(self.encoding.failure_after(text, block.first_line).into());
+                    return Err(Error::undecodable(text, block.line, self.encoding));
                 }
             }
         }
     }
 
-    /// As [`try_each_row`](Self::try_each_row), for a visitor that cannot fail.
+    /// Whether the row is a record, or else why its cells cannot be matched with the columns.
     #[inline]
-    pub fn each_row(&self, block: &Block, mut visit: impl FnMut(&Row)) -> Result<(), Error> {
-        self.try_each_row(block, |row| {
-            visit(row);
-            Ok(())
-        })
-    }
-
-    /// Whether the file seems to have no header, so that its first record was taken for one.
-    pub fn header_looks_like_data(&self) -> bool {
-        !self.header.is_empty() && shape::is_data(&self.columns.names()[0])
-    }
-
-    /// Whether the row is a record. In a table of one column, `""` is how an empty one is written.
-    #[inline]
-    pub fn holds_record(&self, row: &Row) -> bool {
-        !row.is_blank() || self.columns.names().len() == 1 && row.cells[0].is_quoted
-    }
-
-    /// Refuses a row whose cells cannot be matched with the columns.
-    #[inline]
-    pub fn check(&self, row: &Row) -> Result<(), String> {
-        if let Some(index) = row.misquoted {
-            return Err(format!("cell {} {MISQUOTED}", index + 1));
+    pub fn check(&self, row: &Row, remarks: &mut Remarks) -> Result<bool, String> {
+        // In a table of one column, `""` is how an empty record is written.
+        if row.is_blank() && !(self.columns.names().len() == 1 && row.cells[0].is_quoted) {
+            return Ok(false);
         }
-        let width = self.columns.names().len();
-        if row.cells.len() > width && !self.is_ragged && row.filled_width() > width {
+        let first = row.text.as_bytes()[row.span.start];
+        let is_usual = row.cells.len() == self.columns.expected()
+            && row.misquoted.is_none()
+            && !row.spans_lines;
+        if is_usual && first != b'#' && !self.repeats_header(row) {
+            return Ok(true);
+        }
+        self.check_unusual(row, remarks)
+    }
+
+    /// As where files were joined with `cat`.
+    #[inline]
+    fn repeats_header(&self, row: &Row) -> bool {
+        let source = row.source().strip_prefix(BOM).unwrap_or(row.source());
+        source.as_bytes().first() == self.header.as_bytes().first()
+            && source.len().abs_diff(self.header.len()) <= 2
+            && source.trim_end() == self.header.trim_end()
+            && self.columns.expected() > 1
+    }
+
+    fn check_unusual(&self, row: &Row, remarks: &mut Remarks) -> Result<bool, String> {
+        let (source, width) = (row.source(), self.columns.names().len());
+        let place = || format!("line {}, {}", row.line(), excerpt(source.trim_end()));
+        if self.repeats_header(row) {
+            remarks.add(Topic::RepeatedHeader, || {
+                format!("line {}: passed over a repeat of the header", row.line())
+            });
+            return Ok(false);
+        }
+        let is_short = row.cells.len() < self.columns.expected();
+        if self.dialect.comment.is_none()
+            && (source.starts_with("# ") || source.starts_with('#') && is_short)
+        {
+            remarks.add(Topic::Comment, || {
+                format!("{}: it was read as a row; if it is a comment, give --comment '#'", place())
+            });
+        }
+        let escape = if source.contains('\\') && self.dialect.escape.is_none() {
+            "if backslashes are escapes give --escape '\\'; otherwise "
+        } else {
+            ""
+        };
+        if let Some(index) = row.misquoted {
+            return Err(format!(
+                "cell {} has text after its closing quote; {escape}{MISQUOTED}",
+                index + 1
+            ));
+        }
+        if row.filled_width() > width && !self.options.is_ragged {
             let (cells, model) =
                 (row.filled_width(), if self.header.is_empty() { "table" } else { "header" });
             let remedy = match width {
@@ -117,27 +199,61 @@ impl Layout {
             };
             return Err(format!(
                 "the row has {cells} cells but the {model} has {width}; \
-                 {remedy}, or keep the extra cells with --ragged"
+                 {escape}{remedy}, or keep the extra cells with --ragged"
             ));
         }
-        Ok(())
-    }
-
-    /// A file of just `row`, which the same flags read as they read it here.
-    pub fn file_of(&self, row: &BadRow) -> Vec<u8> {
-        let mut text = "\n".repeat(self.forgotten_lines as usize) + &self.preamble;
-        let first_row = if self.header.is_empty() { &row.source } else { &self.header };
-        let is_rival = |byte| byte != self.dialect.separator && COMMON_SEPARATORS.contains(&byte);
-        // It may have taken the other rows to tell which separator is meant.
-        if !self.is_separator_stated && first_row.bytes().any(is_rival) {
-            text += &format!("sep={}\n", char::from(self.dialect.separator));
+        if row.spans_lines && self.options.quote.is_none() && self.swallows_rows(row) {
+            remarks.add(Topic::SwallowedRows, || {
+                format!(
+                    "{}: a quoted cell holds lines that look like rows; if quotes are ordinary text \
+                     give --quote none, and if not --quote '\"'",
+                    place()
+                )
+            });
         }
-        self.encoding.file_of(&(text + &self.header + &row.source))
+        if is_short && !source.ends_with(['\n', '\r']) {
+            remarks.add(Topic::CutFile, || {
+                format!(
+                    "{}: the last row is short and has no line end, so the file may be cut",
+                    place()
+                )
+            });
+        } else if is_short && !self.options.is_ragged {
+            remarks.add(Topic::ShortRow, || {
+                format!("{}: the row is short, so it and any like it have no value in the last columns; --ragged accepts that", place())
+            });
+        }
+        Ok(true)
     }
-}
 
-impl BadRow {
-    pub fn new(row: &Row, reason: String) -> Self {
-        Self { line: row.line(), source: row.source().to_owned(), reason }
+    /// Whether each line of `row` would be a whole row if quotes meant nothing.
+    fn swallows_rows(&self, row: &Row) -> bool {
+        let (separator, width) = (self.dialect.separator.as_str(), self.columns.names().len());
+        let lead =
+            |line: &str| line.split(separator).next().map(|cell| Kind::of(cell).is_numeric());
+        let mut lines = row.source().split(['\n', '\r']).filter(|line| !line.is_empty());
+        width > 1
+            && lines.all(|line| {
+                line.split(separator).count() == width && lead(line) == lead(row.source())
+            })
+    }
+
+    /// The top of a file of some of its rows, which the same flags read as they read them here.
+    pub fn top_for(&self, row: &str) -> String {
+        let mut top = "\n".repeat(self.forgotten_lines as usize) + &self.preamble;
+        let first_row = if self.header.is_empty() { row } else { &self.header };
+        let separator = self.dialect.separator.as_str();
+        let has_rival = first_row.matches(COMMON_SEPARATORS).any(|found| found != separator);
+        // It may have taken the other rows to tell which separator is meant.
+        if self.options.separator.is_none() && separator.len() == 1 && has_rival {
+            top += &format!("sep={separator}\n");
+        }
+        top + &self.header
+    }
+
+    /// A file of just `row`, for the same flags.
+    pub fn file_of(&self, row: &str) -> Vec<u8> {
+        let footer = "-\n".repeat(self.options.footer_lines.into());
+        self.encoding.file_of(&(self.top_for(row) + row + &footer))
     }
 }

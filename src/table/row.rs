@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::lines;
+use super::dialect::Dialect;
+use crate::text::lines;
 
 /// Windows' `copy *.csv all.csv` still ends its result with this.
 const DOS_END_OF_FILE: char = '\x1A';
@@ -22,6 +23,12 @@ impl Cell {
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }
+
+    /// Where it stands, with its quotes.
+    pub fn extent(self) -> Range<usize> {
+        let quotes = usize::from(self.is_quoted);
+        self.start - quotes..self.end + quotes
+    }
 }
 
 /// Turns positions into line numbers. Few rows are asked for theirs, so lines are counted on
@@ -36,7 +43,7 @@ impl LineCounter {
     /// `position` must not be before that of an earlier call.
     pub fn line_at(&self, text: &str, position: usize) -> u64 {
         let (known, line) = self.0.get();
-        let line = line + lines::count(&text.as_bytes()[known..position]);
+        let line = line + lines::count_ends(&text.as_bytes()[known..position]);
         self.0.set((position, line));
         line
     }
@@ -50,7 +57,9 @@ pub struct Row<'a> {
     pub cells: &'a [Cell],
     /// The first cell whose quotes can be read in more than one way.
     pub misquoted: Option<usize>,
-    pub(super) quote: Option<u8>,
+    /// A quoted cell holds a line break.
+    pub(super) spans_lines: bool,
+    pub(super) dialect: &'a Dialect,
     pub(super) lines: &'a LineCounter,
 }
 
@@ -65,17 +74,39 @@ impl<'a> Row<'a> {
         self.lines.line_at(self.text, self.span.start)
     }
 
+    #[inline]
     pub fn value(&self, cell: Cell) -> Cow<'a, str> {
         let written = &self.text[cell.start..cell.end];
-        match self.quote.map(char::from) {
-            Some(quote) if cell.is_quoted && !cell.is_clean && written.contains(quote) => {
-                let mut value = String::with_capacity(written.len());
-                // Inside quotes every quote is doubled, so every other piece is one to drop.
-                value.extend(written.split_inclusive(quote).step_by(2));
-                Cow::Owned(value)
-            }
-            _ => Cow::Borrowed(written),
+        if cell.is_clean { written.into() } else { self.unescape(written, cell.is_quoted) }
+    }
+
+    fn unescape(&self, mut written: &'a str, is_quoted: bool) -> Cow<'a, str> {
+        let Dialect { quote, escape, separator, trims, .. } = self.dialect;
+        let [quote, escape] = [quote, escape].map(|special| special.map(char::from));
+        if *trims {
+            written = written.trim_matches(|character| character <= ' ');
         }
+        let is_special = |it| Some(it) == escape || is_quoted && Some(it) == quote;
+        if !written.contains(is_special) {
+            return written.into();
+        }
+        let (mut value, mut characters) = (String::with_capacity(written.len()), written.chars());
+        while let Some(character) = characters.next() {
+            match is_special(character).then(|| characters.next()).flatten() {
+                None => value.push(character),
+                Some('n') => value.push('\n'),
+                Some('r') => value.push('\r'),
+                Some('t') => value.push('\t'),
+                Some(next) => {
+                    let is_escaped = [quote, escape, Some('\n'), Some('\r')].contains(&Some(next))
+                        || separator.as_str().contains(next);
+                    // Before anything else, as in \N, the escape is an ordinary character.
+                    value.extend((!is_escaped).then_some(character));
+                    value.push(next);
+                }
+            }
+        }
+        value.into()
     }
 
     pub fn values(&self) -> impl Iterator<Item = Cow<'a, str>> {
@@ -91,9 +122,10 @@ impl<'a> Row<'a> {
             .any(|character| cell.is_quoted || !is_void(character))
     }
 
-    /// The number of cells up to the last filled one.
+    /// The number of cells up to the last that has more than white space, quoted or not.
     pub fn filled_width(&self) -> usize {
-        self.cells.iter().rposition(|&cell| self.is_filled(cell)).map_or(0, |last| last + 1)
+        let has_text = |&cell: &Cell| self.is_filled(Cell { is_quoted: false, ..cell });
+        self.cells.iter().rposition(has_text).map_or(0, |last| last + 1)
     }
 
     /// Whether the row has only spaces and separators.

@@ -8,8 +8,9 @@ use memchr::memchr2;
 
 use super::dialect::{Dialect, Padding};
 use super::error::Error;
-use super::marks::Marks;
 use super::row::{Cell, LineCounter, Row};
+use super::specials::Specials;
+use crate::text::lines::Line;
 
 /// Bounds the memory that a row of nothing but separators can claim.
 const MAX_CELLS: usize = 1_000_000;
@@ -26,27 +27,34 @@ pub struct Rows<'a> {
     text: &'a str,
     /// No text follows, so the last row needs no line end.
     is_whole: bool,
-    dialect: Dialect,
-    marks: Marks<'a>,
+    dialect: &'a Dialect,
+    specials: Specials<'a>,
     position: usize,
     cells: Vec<Cell>,
     misquoted: Option<usize>,
+    spans_lines: bool,
     lines: LineCounter,
 }
 
 impl<'a> Rows<'a> {
     /// `text` begins at the start of a row, on line `first_line`.
-    pub fn new(text: &'a str, is_whole: bool, dialect: Dialect, first_line: u64) -> Self {
+    pub fn new(text: &'a str, is_whole: bool, dialect: &'a Dialect, first_line: u64) -> Self {
         Self {
             text,
             is_whole,
             dialect,
-            marks: Marks::new(text.as_bytes(), dialect),
+            specials: Specials::new(text.as_bytes(), dialect),
             position: 0,
             cells: Vec::new(),
             misquoted: None,
+            spans_lines: false,
             lines: LineCounter::starting_at(first_line),
         }
+    }
+
+    /// Where the next row starts.
+    pub fn position(&self) -> usize {
+        self.position
     }
 
     /// The next row, blank or not.
@@ -76,7 +84,8 @@ impl<'a> Rows<'a> {
             span: start..self.position,
             cells: &self.cells,
             misquoted: self.misquoted,
-            quote: self.dialect.quote,
+            spans_lines: self.spans_lines,
+            dialect: self.dialect,
             lines: &self.lines,
         }
     }
@@ -88,68 +97,90 @@ impl<'a> Rows<'a> {
             return if self.is_whole { Ok(false) } else { Err(Halt::Unfinished) };
         }
         self.cells.clear();
-        self.misquoted = None;
-        let mut start = self.position;
-        let end = loop {
-            let mut end = self.marks.advance();
-            if self.ends_cell(end) {
-                self.cells.push(Cell { start, end, is_quoted: false, is_clean: true });
-            } else {
-                end = self.scan_marked_cell(start, end)?;
-            }
-            if bytes.get(end) != Some(&self.dialect.separator) {
-                break end;
-            }
-            if self.cells.len() == MAX_CELLS {
-                let line = self.lines.line_at(self.text, self.position);
-                return Err(Halt::Broken(Error::TooManyCells { line, limit: MAX_CELLS }));
-            }
-            start = end + 1;
+        (self.misquoted, self.spans_lines) = (None, false);
+        let end = match self.dialect.is_comment(&bytes[self.position..]) {
+            true => self.scan_comment(),
+            false => self.scan_cells()?,
         };
         self.position = match bytes[end..] {
-            [b'\r', b'\n', ..] => self.marks.advance() + 1,
+            [b'\r', b'\n', ..] => self.specials.advance() + 1,
             [] | [b'\r'] if !self.is_whole => return Err(Halt::Unfinished),
             [] => end,
             _ => end + 1,
         };
-        if self.dialect.padding != Padding::None {
+        if self.dialect.padding != Padding::None || self.dialect.trims {
             self.remove_padding();
         }
         Ok(true)
     }
 
-    #[inline]
-    fn ends_cell(&self, position: usize) -> bool {
-        self.text.as_bytes().get(position).is_none_or(|&byte| self.dialect.ends_cell(byte))
+    /// A comment reads as a blank row.
+    #[cold]
+    fn scan_comment(&mut self) -> usize {
+        let end = Line::starting_at(self.text.as_bytes(), self.position).end;
+        self.cells.push(Cell { start: end, end, is_quoted: false, is_clean: true });
+        self.specials.skip_to(end + 1);
+        end
     }
 
-    fn is_quote(&self, position: usize) -> bool {
-        self.text.as_bytes().get(position).is_some_and(|&byte| Some(byte) == self.dialect.quote)
+    /// Gives the end of the last cell.
+    #[inline]
+    fn scan_cells(&mut self) -> Result<usize, Halt> {
+        let (bytes, step) = (self.text.as_bytes(), self.dialect.separator.bytes().len());
+        let mut start = self.position;
+        loop {
+            let mut end = self.specials.advance();
+            if self.dialect.ends_cell(&bytes[end..]) {
+                self.cells.push(Cell { start, end, is_quoted: false, is_clean: true });
+            } else {
+                end = self.scan_special_cell(start, end)?;
+            }
+            if matches!(bytes.get(end), None | Some(b'\n' | b'\r')) {
+                return Ok(end);
+            }
+            if self.cells.len() == MAX_CELLS {
+                let line = self.lines.line_at(self.text, self.position);
+                return Err(Halt::Broken(Error::TooManyCells { line, limit: MAX_CELLS }));
+            }
+            start = end + step;
+            if step > 1 {
+                self.specials.skip_to(start);
+            }
+        }
+    }
+
+    fn is(&self, special: Option<u8>, position: usize) -> bool {
+        special.is_some() && self.text.as_bytes().get(position).copied() == special
     }
 
     fn is_filler(&self, start: usize, end: usize) -> bool {
         self.text.as_bytes()[start..end].iter().all(|&byte| self.dialect.is_filler(byte))
     }
 
-    /// Moves to the next separator or line end, whatever quotes come before it.
-    fn find_cell_end(&mut self) -> usize {
-        loop {
-            let mark = self.marks.advance();
-            if self.ends_cell(mark) {
-                return mark;
+    /// From the special byte `at` to the next separator or line end, whatever quotes come first.
+    fn find_cell_end(&mut self, mut at: usize) -> usize {
+        while !self.dialect.ends_cell(&self.text.as_bytes()[at..]) {
+            if self.is(self.dialect.escape, at) {
+                self.specials.skip_to(at + 2);
             }
+            at = self.specials.advance();
         }
+        at
     }
 
-    /// Adds a cell that has a quote or another special character at `mark`, and gives its end.
-    fn scan_marked_cell(&mut self, start: usize, mark: usize) -> Result<usize, Halt> {
-        if !self.is_quote(mark) || !self.is_filler(start, mark) {
-            let end = self.find_cell_end();
+    /// Adds a cell that has a quote or another special byte `at`, and gives its end.
+    fn scan_special_cell(&mut self, start: usize, mut at: usize) -> Result<usize, Halt> {
+        while self.is(Some(b'\t'), at) && self.dialect.is_filler(b'\t') {
+            at = self.specials.advance();
+        }
+        if !self.is(self.dialect.quote, at) || !self.is_filler(start, at) {
+            let end = self.find_cell_end(at);
             self.cells.push(Cell { start, end, is_quoted: false, is_clean: false });
             return Ok(end);
         }
-        let quoted = self.scan_quoted(mark)?;
-        let end = self.find_cell_end();
+        let quoted = self.scan_quoted(at)?;
+        let after = self.specials.advance();
+        let end = self.find_cell_end(after);
         if self.is_filler(quoted.end + 1, end) {
             self.cells.push(quoted);
         } else {
@@ -159,17 +190,22 @@ impl<'a> Rows<'a> {
     }
 
     fn scan_quoted(&mut self, opening: usize) -> Result<Cell, Halt> {
+        let Dialect { quote, escape, .. } = *self.dialect;
         let mut is_clean = true;
         loop {
-            let mark = self.marks.advance();
-            if self.is_quote(mark) {
-                if !self.is_quote(mark + 1) {
-                    return Ok(Cell { start: opening + 1, end: mark, is_quoted: true, is_clean });
-                }
-                self.marks.advance();
+            let at = self.specials.advance();
+            if self.is(quote, at) && !self.is(quote, at + 1) {
+                return Ok(Cell { start: opening + 1, end: at, is_quoted: true, is_clean });
             }
-            match self.text.as_bytes().get(mark) {
-                Some(&byte) => is_clean &= byte == self.dialect.separator && is_plain(byte),
+            match self.text.as_bytes().get(at) {
+                Some(_) if self.is(quote, at) || self.is(escape, at) => {
+                    is_clean = false;
+                    self.specials.skip_to(at + 2);
+                }
+                Some(&byte) => {
+                    is_clean &= is_plain(byte);
+                    self.spans_lines |= byte == b'\n' || byte == b'\r';
+                }
                 None if self.is_whole => return Err(self.unclosed(opening)),
                 None => return Err(Halt::Unfinished),
             }
@@ -180,12 +216,12 @@ impl<'a> Rows<'a> {
     /// break or a separator, the supposed closing quote more likely opens a later cell.
     #[cold]
     fn add_overrun_cell(&mut self, start: usize, quoted: Cell, end: usize) -> Result<(), Halt> {
-        let inside = &self.text.as_bytes()[quoted.start..quoted.end];
-        if memchr2(b'\n', b'\r', inside).is_some() {
+        let inside = &self.text[quoted.start..quoted.end];
+        if memchr2(b'\n', b'\r', inside.as_bytes()).is_some() {
             return Err(self.unclosed(quoted.start));
         }
-        let last = self.text[..end].trim_end_matches(' ').len() - 1;
-        if inside.contains(&self.dialect.separator) || self.is_quote(last) {
+        let last = self.text[..end].trim_end_matches([' ', '\t']).len() - 1;
+        if inside.contains(self.dialect.separator.as_str()) || self.is(self.dialect.quote, last) {
             self.misquoted.get_or_insert(self.cells.len());
         }
         self.cells.push(Cell { start, end, is_quoted: false, is_clean: false });
@@ -197,12 +233,18 @@ impl<'a> Rows<'a> {
     }
 
     fn remove_padding(&mut self) {
-        for cell in self.cells.iter_mut().filter(|cell| !cell.is_quoted) {
-            let value = self.text[cell.start..cell.end].trim_start_matches(' ');
-            cell.start = cell.end - value.len();
-            if self.dialect.padding == Padding::Around {
-                cell.end = cell.start + value.trim_end_matches(' ').len();
+        let Dialect { padding, trims, .. } = *self.dialect;
+        for cell in &mut self.cells {
+            if !cell.is_quoted && padding != Padding::None {
+                let value = self.text[cell.start..cell.end].trim_start_matches(' ');
+                cell.start = cell.end - value.len();
+                if padding == Padding::Around {
+                    cell.end = cell.start + value.trim_end_matches(' ').len();
+                }
             }
+            // The cell keeps its place for those who rewrite it, and is trimmed when it is read.
+            let value = &self.text[cell.start..cell.end];
+            cell.is_clean &= !(trims && (value.starts_with(' ') || value.ends_with(' ')));
         }
     }
 }

@@ -26,7 +26,7 @@ enum Order {
     Big,
     Little,
     /// As a byte order mark says, and big-endian without one.
-    Marked,
+    Unstated,
 }
 
 /// A character that a charset lacks.
@@ -39,29 +39,35 @@ impl Charset {
     /// No character takes more bytes than this in any charset.
     pub const LONGEST_CHARACTER: usize = 4;
 
-    /// The charset whose byte order mark starts `bytes`, and the length of that mark.
-    pub fn of_mark(bytes: &[u8]) -> Option<(Charset, usize)> {
-        let (kind, length) = match bytes {
-            [0xEF, 0xBB, 0xBF, ..] => (Kind::Utf8, 3),
-            [0xFF, 0xFE, 0, 0, ..] => (Kind::Wide(4, Order::Little), 4),
-            [0, 0, 0xFE, 0xFF, ..] => (Kind::Wide(4, Order::Big), 4),
-            [0xFF, 0xFE, ..] => (Kind::Wide(2, Order::Little), 2),
-            [0xFE, 0xFF, ..] => (Kind::Wide(2, Order::Big), 2),
-            _ => return None,
+    /// The charset of the text that begins with `start`, and the length of its byte order mark.
+    /// That overrides the `given` charset. With neither, zero bytes give UTF-16 and UTF-32 away.
+    #[inline]
+    pub(super) fn of_text(
+        start: &[u8],
+        size: Option<u64>,
+        given: Option<Charset>,
+    ) -> (Charset, usize) {
+        // Stray bytes in UTF-8 can look like a byte order mark.
+        let may_be_wide = || size.is_none_or(|size| size % 2 == 0) || start.contains(&0);
+        let (kind, length) = match (start, given) {
+            ([0xEF, 0xBB, 0xBF, ..], _) => (Kind::Utf8, 3),
+            ([0xFF, 0xFE, 0, 0, ..], _) => (Kind::Wide(4, Order::Little), 4),
+            ([0, 0, 0xFE, 0xFF, ..], _) => (Kind::Wide(4, Order::Big), 4),
+            ([0xFF, 0xFE, ..], _) if may_be_wide() => (Kind::Wide(2, Order::Little), 2),
+            ([0xFE, 0xFF, ..], _) if may_be_wide() => (Kind::Wide(2, Order::Big), 2),
+            (_, Some(given)) => (given.0, 0),
+            ([1..=0xFF, 0, 0, 0, ..], _) => (Kind::Wide(4, Order::Little), 0),
+            ([0, 0, 0, 1..=0xFF, ..], _) => (Kind::Wide(4, Order::Big), 0),
+            ([1..=0xFF, 0, 1..=0xFF, 0, ..], _) => (Kind::Wide(2, Order::Little), 0),
+            ([0, 1..=0xFF, 0, 1..=0xFF, ..], _) => (Kind::Wide(2, Order::Big), 0),
+            _ => (Kind::Utf8, 0),
         };
-        Some((Charset(kind), length))
+        (Charset(kind), length)
     }
 
-    /// As [`of_mark`](Self::of_mark), for UTF-16 and UTF-32 only. Any ASCII in such text has a
-    /// zero byte, which tells it from other bytes that start alike.
-    pub fn of_wide_text(start: &[u8]) -> Option<(Charset, usize)> {
-        Charset::of_mark(start)
-            .filter(|(charset, _)| charset.unit_width() > 1 && start.contains(&0))
-    }
-
-    /// Whether this is plain `UTF-16` or `UTF-32`, which leaves the byte order to a mark.
-    pub fn needs_mark(self) -> bool {
-        matches!(self.0, Kind::Wide(_, Order::Marked))
+    /// Whether this is plain `UTF-16` or `UTF-32`, which leaves the order to a byte order mark.
+    pub fn needs_bom(self) -> bool {
+        matches!(self.0, Kind::Wide(_, Order::Unstated))
     }
 
     /// The bytes in one code unit.
@@ -182,10 +188,10 @@ impl FromStr for Charset {
             "iso88591" | "iso88591:1987" | "88591" | "latin1" | "l1" | "cp819" | "ibm819" => {
                 Kind::Latin1
             }
-            "utf16" | "unicode" | "unicodebig" => Kind::Wide(2, Order::Marked),
+            "utf16" | "unicode" | "unicodebig" => Kind::Wide(2, Order::Unstated),
             "utf16be" | "unicodebigunmarked" => Kind::Wide(2, Order::Big),
             "utf16le" | "unicodelittleunmarked" => Kind::Wide(2, Order::Little),
-            "utf32" => Kind::Wide(4, Order::Marked),
+            "utf32" => Kind::Wide(4, Order::Unstated),
             "utf32be" => Kind::Wide(4, Order::Big),
             "utf32le" => Kind::Wide(4, Order::Little),
             "macroman" | "xmacroman" => Kind::Legacy(encoding_rs::MACINTOSH),
@@ -214,7 +220,7 @@ impl fmt::Display for Charset {
             Kind::Utf8 => f.write_str("UTF-8"),
             Kind::Ascii => f.write_str("US-ASCII"),
             Kind::Latin1 => f.write_str("ISO-8859-1"),
-            Kind::Wide(width, Order::Marked) => write!(f, "UTF-{}", width * 8),
+            Kind::Wide(width, Order::Unstated) => write!(f, "UTF-{}", width * 8),
             Kind::Wide(width, Order::Big) => write!(f, "UTF-{}BE", width * 8),
             Kind::Wide(width, Order::Little) => write!(f, "UTF-{}LE", width * 8),
             Kind::Legacy(encoding) => f.write_str(encoding.name()),

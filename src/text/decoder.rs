@@ -3,10 +3,10 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 
 use super::Charset;
+use super::input::{Input, Unreadable};
 
 /// Reads its input as UTF-8. All the text before a bad byte is given first; the read that follows
-/// fails with [`ErrorKind::InvalidData`]. A byte order mark is a character like any other, so
-/// look for one with [`Charset::of_mark`] beforehand.
+/// fails with [`ErrorKind::InvalidData`].
 pub struct Decoder<R> {
     input: R,
     charset: Charset,
@@ -21,12 +21,8 @@ impl<R: BufRead> Decoder<R> {
         Decoder { input, charset, undecoded: Vec::new(), text: String::new(), consumed: 0 }
     }
 
-    pub fn get_ref(&self) -> &R {
-        &self.input
-    }
-
     /// Whether the next read can be served without reading the input.
-    pub fn has_text(&self) -> bool {
+    fn has_text(&self) -> bool {
         self.consumed < self.text.len()
     }
 
@@ -42,7 +38,7 @@ impl<R: BufRead> Decoder<R> {
                 break;
             } else if length == 0 {
                 let message = format!("the text is not valid {}", self.charset);
-                return Err(io::Error::new(ErrorKind::InvalidData, message));
+                return Err(Unreadable::error(ErrorKind::InvalidData, message));
             }
             self.undecoded.extend_from_slice(&more[..length]);
             self.input.consume(length);
@@ -63,6 +59,12 @@ impl<R: BufRead> BufRead for Decoder<R> {
 
     fn consume(&mut self, length: usize) {
         self.consumed += length;
+    }
+}
+
+impl<R: Input> Input for Decoder<R> {
+    fn stalls_for(&self, patience: std::time::Duration) -> bool {
+        !self.has_text() && self.input.stalls_for(patience)
     }
 }
 

@@ -46,3 +46,9 @@ pub fn count_ends(text: &[u8]) -> u64 {
     let lone_returns = memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
     (memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
 }
+
+/// The length of the first line with its terminator, or `None` if only more text can tell.
+pub fn first_length(text: &[u8], is_whole: bool) -> Option<usize> {
+    let line = Line::starting_at(text, 0);
+    (is_whole || line.next < text.len() || text.ends_with(b"\n")).then_some(line.next)
+}

@@ -1,14 +1,18 @@
-//! Lines and charsets.
+//! Text: how it is opened, its charsets and its lines.
 
 mod charset;
 mod chunks;
+mod compression;
 mod decoder;
+mod foreign;
+mod input;
 pub mod lines;
 mod lossless;
-mod mark;
+mod open;
 
 pub use charset::{Charset, Unencodable};
 pub use chunks::{Chunk, ChunkError, Chunks};
-pub use decoder::Decoder;
+pub use compression::{Compression, Decompressor};
+pub use input::{Input, Unreadable, peek};
 pub use lossless::Restorer;
-pub use mark::Marked;
+pub use open::{BOM, Encoding, Opening, Text, read_file};

@@ -7,11 +7,12 @@ use std::process::ExitCode;
 use anyhow::Context;
 use indexmap::IndexMap;
 
+use super::shared::records::ValueArgs;
 use crate::flowfile::{Scope, check_settable};
 use crate::java::regex::Regex;
 use crate::json;
+use crate::record::{Type, Value, parse_typed_name};
 use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
-use crate::table::{DecimalMark, Type, parse_typed_name};
 
 const MANUAL: Manual = Manual {
     name: "attributestojson",
@@ -62,6 +63,9 @@ struct Args {
     /// Convert to int, float, bool, json or date:PATTERN; may be repeated
     #[arg(long = "type", value_name = "NAME=TYPE", value_parser = parse_typed_name)]
     types: Vec<(String, Type)>,
+
+    #[command(flatten)]
+    values: ValueArgs,
 
     /// Write the object to this attribute, and keep the content
     #[arg(long, value_name = "NAME")]
@@ -121,17 +125,15 @@ impl AttributesToJson {
         let kind = self.args.types.iter().rfind(|(typed, _)| typed == name).map(|(_, kind)| kind);
         let is_container =
             |text: &str| matches!(text.trim().as_bytes(), [b'{', .., b'}'] | [b'[', .., b']']);
-        match (kind, value) {
-            (None | Some(Type::String), None) if !self.args.null => json::write_string("", out),
-            (None, Some(text)) if self.args.nested && is_container(text) => {
-                Type::Json.write(text, DecimalMark::Point, out)?;
-            }
-            (None | Some(Type::String), Some(text)) => json::write_string(text, out),
-            (Some(kind), Some(text)) if !text.trim().is_empty() => {
-                kind.write(text.trim(), DecimalMark::LikelyPoint, out)?;
-            }
-            _ => out.extend_from_slice(b"null"),
-        }
+        let conventions = self.args.values.conventions(None);
+        let mut typed = match value.or((!self.args.null).then_some("")) {
+            Some(text) if !conventions.is_null(text) => Value::Text(text.into()),
+            _ => Value::Null,
+        };
+        let kind =
+            kind.or((self.args.nested && value.is_some_and(is_container)).then_some(&Type::Json));
+        kind.map_or(Ok(()), |kind| kind.apply(&mut typed, conventions))?;
+        typed.write(out);
         Ok(())
     }
 }

@@ -196,7 +196,8 @@ impl Tool for EvaluateJsonPath {
         if !self.fails_unmatched {
             item.rewindable()?;
         }
-        let document = Document::read(item.open(), self.limit)?.merge_repeated_names();
+        let document = Document::read(out.read_text(item, None)?.decoded()?, self.limit)?
+            .merge_repeated_names();
         if document.root().kind() == Kind::Null {
             return Err(Error::failed("the whole document is null"));
         }

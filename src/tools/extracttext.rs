@@ -1,7 +1,6 @@
 //! `extracttext`: puts what regexes find in the content into attributes.
 
 use std::ffi::OsString;
-use std::io::BufRead;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,7 +14,7 @@ use crate::stage::values::{assignments_and_files, show_size};
 use crate::stage::{
     self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
 };
-use crate::text::{Charset, Marked, Restorer};
+use crate::text::{Charset, Restorer};
 
 const MANUAL: Manual = Manual {
     name: "extracttext",
@@ -114,18 +113,14 @@ impl ExtractText {
     }
 
     fn read(&self, item: &Item) -> stage::Result<(Vec<u8>, Charset)> {
-        let content = item.rewindable()?;
-        let mut reader = content.reader();
-        let is_wide = Charset::of_wide_text(reader.fill_buf()?).is_some();
-        let given = self.args.charset.or((!is_wide).then_some(Charset::UTF_8));
-        let mut text = Marked::open(reader, given, true)?;
-        let bytes = text.read_all(Some(content.len()), self.limit)?.ok_or_else(|| {
+        let mut text = item.text(self.args.charset)?;
+        let bytes = text.read_all(self.limit)?.ok_or_else(|| {
             Error::failed(format_args!(
                 "the content is over {}; raise --max-buffer, or put splittext -F first",
                 show_size(self.limit as u64)
             ))
         })?;
-        Ok((bytes, text.charset))
+        Ok((bytes, text.encoding.charset))
     }
 }
 
@@ -173,7 +168,7 @@ impl Findings<'_> {
         for ordinal in 0..if self.args.repeat { usize::MAX } else { 1 } {
             let next = matches.next_match().map_err(|why| Error::Failed(format!("{name}: {why}")));
             let Some(groups) = next? else { break };
-            if regex.group_count() == 0 {
+            if regex.group_count() == 0 && !self.args.named_groups {
                 last_whole = groups.get(0).filter(|whole| !whole.is_empty()).or(last_whole);
             } else if self.args.named_groups {
                 self.take_named(name, regex, groups, ordinal)?;

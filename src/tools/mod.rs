@@ -2,6 +2,7 @@
 
 pub mod ackfile;
 pub mod attributestojson;
+pub mod compresscontent;
 pub mod csv2json;
 pub mod el_eval;
 pub mod es_put;
@@ -11,6 +12,7 @@ pub mod extracttext;
 pub mod flowcat;
 pub mod generateflowfile;
 pub mod getfile;
+pub mod json2csv;
 pub mod mergecontent;
 pub mod putfile;
 pub mod replacetext;
@@ -18,6 +20,7 @@ pub mod routeonattribute;
 pub mod routetext;
 mod shared;
 pub mod splitjson;
+pub mod splitrecord;
 pub mod splittext;
 pub mod updateattribute;
 pub mod updaterecord;

@@ -184,3 +184,17 @@ fn large_bins_spill_to_disk_and_come_back_whole() {
     let reassembled = "seq 5000000 > n; splittext -F -l 5000 --keep-newlines n | mergecontent --defragment -P | cmp - n";
     sandbox.capped(64, reassembled).ok();
 }
+
+#[test]
+fn a_bin_whose_input_is_cut_short_is_left_for_the_next_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write_old("in/a", "1\n").write_old("in/b", "2\n3\n");
+    let stream = sandbox.sh("getfile in --receipts | splittext").stdout;
+    let starts: Vec<_> = memchr::memmem::find_iter(&stream, "NiFiFF3").collect();
+    // A piece of a, its receipt, and the first piece of b.
+    sandbox.write("cut.ff", &stream[..starts[3]]);
+    sandbox
+        .sh("mergecontent cut.ff | putfile out | ackfile in --delete")
+        .says("left for the next run");
+    assert_eq!((sandbox.files("in").len(), sandbox.files("out").len()), (2, 0));
+}

@@ -25,7 +25,7 @@ fn csv_keeps_all_but_the_changed_cells() {
             "\u{FEFF}sep=|\n\nb|a\n5\" nail|\"X\"\n",
         ),
         (&[UPPER], "b, a\n1, x\n", "b, a\n1, X\n"),
-        (&[UPPER], "b,a\n1\n", "b,a\n1\n"),
+        (&[UPPER, "--ragged"], "b,a\n1\n", "b,a\n1\n"),
         (&[UPPER, "--skip-rows", "1"], "My title\na,b\nx,y\n", "My title\na,b\nX,y\n"),
         (&["a=${field.value}"], "a,b\n5\" nail,y\n", "a,b\n5\" nail,y\n"),
         (&["/*=${field.name}:${field.value}"], "a,b\n1,2\n", "a,b\na:1,b:2\n"),
@@ -47,7 +47,7 @@ fn new_cells_are_quoted_where_they_must_be() {
 #[test]
 fn a_missing_column_is_added_after_the_named_ones() {
     check(&[
-        (&["c=3"], "a,b\n1,2\n1\n\n1,2,", "a,b,c\n1,2,3\n1,,3\n\n1,2,3,"),
+        (&["c=3", "--ragged"], "a,b\n1,2\n1\n\n1,2,", "a,b,c\n1,2,3\n1,,3\n\n1,2,3,"),
         (&["c=3"], "a,b,\n1,2,\n1,2,x\n", "a,b,c,\n1,2,3,\n1,2,3,x\n"),
         (&["c=3", "--ragged"], "a,b\n1,2,x\n", "a,b,c\n1,2,3,x\n"),
         (&["c=3"], "\"a\";\"b\"\n\"1\";\"2\"\n", "\"a\";\"b\";\"c\"\n\"1\";\"2\";\"3\"\n"),
@@ -254,7 +254,7 @@ fn a_field_that_null_empties_or_a_mask_that_misses_gets_a_warning() {
     };
     let prices = "id;price\n1;12,50\n2;n/a\n";
     let emptied = run("price=${field.value:multiply(2)}", prices);
-    assert_eq!(emptied.ends(0, "first for '12,50'").stderr.lines().count(), 1);
+    assert_eq!(emptied.ends(0, "first for \"12,50\"").stderr.lines().count(), 1);
     run("price=${field.value:multiply(2):replaceNull('')}", prices).ok();
     run("price=", prices).ok();
     run("Price=hidden", prices).ends(0, "did you mean /price?");

@@ -155,7 +155,10 @@ impl Reader<'_> {
         let value = self.take_digits(count)?;
         let value = match form {
             _ if sign == Some("-") => -value,
-            Form::TwoDigitYear if count == 2 => 2000 + value,
+            Form::TwoDigitYear if count == 2 => {
+                self.parsed.short_year = Some(field);
+                2000 + value
+            }
             _ => value,
         };
         self.parsed.set(field, value)

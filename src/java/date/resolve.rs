@@ -10,12 +10,22 @@ pub struct Parsed {
     fields: [Option<i64>; Field::COUNT],
     pub(super) offset: Option<i32>,
     pub(super) zone: Option<Zone>,
+    /// The field that was read as a year of two digits.
+    pub(super) short_year: Option<Field>,
 }
 
 impl Parsed {
     /// Fails if the field was given before with another value.
     pub(super) fn set(&mut self, field: Field, value: i64) -> Option<()> {
         (*self.fields[field as usize].get_or_insert(value) == value).then_some(())
+    }
+
+    /// Puts a year of two digits in the century from `first_year` on, and not in Java's from 2000.
+    pub fn with_years_from(mut self, first_year: i64) -> Self {
+        if let Some(year) = self.short_year.and_then(|field| self.fields[field as usize].as_mut()) {
+            *year = first_year + (*year - first_year).rem_euclid(100);
+        }
+        self
     }
 
     fn has(&self, field: Field) -> bool {

@@ -12,7 +12,6 @@ use super::tree::{Slice, Step, position};
 use super::{Path, PathError};
 use crate::flowfile::{Content, Spool};
 use crate::json::cursor::Cursor;
-use crate::json::encoding::Utf8;
 use crate::json::tidy::Style;
 use crate::json::{Document, Error, Kind, Node};
 
@@ -20,7 +19,7 @@ use crate::json::{Document, Error, Kind, Node};
 const MOST_COPIES: usize = 4;
 
 pub struct Splitter<'p, R> {
-    cursor: Cursor<Utf8<R>>,
+    cursor: Cursor<R>,
     path: &'p Path,
     limit: usize,
 }
@@ -35,8 +34,8 @@ pub enum Miss {
 
 impl<'p, R: BufRead> Splitter<'p, R> {
     /// `limit` bounds each result, and each value that has to be read whole.
-    pub fn new(input: R, path: &'p Path, limit: usize) -> Result<Self, Error> {
-        Ok(Splitter { cursor: Cursor::new(Utf8::open(input)?, limit), path, limit })
+    pub fn new(input: R, path: &'p Path, limit: usize) -> Self {
+        Splitter { cursor: Cursor::new(input, limit), path, limit }
     }
 
     /// The kind and line of the next top-level value, if there is one.

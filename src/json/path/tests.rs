@@ -142,7 +142,7 @@ fn splitting_a_stream_agrees_with_the_evaluator_wherever_the_buffer_ends() {
         };
         let input =
             BufReader::with_capacity(rng.choice([1, 2, 7, 40, 4096]).unwrap(), json.as_bytes());
-        let (mut splitter, mut pieces) = (Splitter::new(input, &path, LIMIT).unwrap(), Vec::new());
+        let (mut splitter, mut pieces) = (Splitter::new(input, &path, LIMIT), Vec::new());
         let miss = splitter.split(|piece| {
             pieces.push(String::from_utf8(piece.to_vec()).unwrap());
             Ok(())
@@ -165,7 +165,7 @@ fn splitting_agrees_with_serde_json_wherever_the_buffer_ends() {
         for capacity in 1..=json.len() {
             let input = BufReader::with_capacity(capacity, json.as_bytes());
             let mut pieces: Vec<serde_json::Value> = Vec::new();
-            let miss = Splitter::new(input, &path, LIMIT).unwrap().split(|piece| {
+            let miss = Splitter::new(input, &path, LIMIT).split(|piece| {
                 pieces.push(serde_json::from_slice(piece)?);
                 Ok(())
             });
@@ -184,7 +184,7 @@ fn a_fault_has_the_same_place_wherever_the_buffer_ends() {
         let json = [b"[", &*json, b"]"].concat();
         let [by_bytes, at_once] = [1, json.len()].map(|capacity| {
             let (input, mut pieces) = (BufReader::with_capacity(capacity, &*json), Vec::new());
-            let miss = Splitter::new(input, &path, LIMIT).unwrap().split(|piece| {
+            let miss = Splitter::new(input, &path, LIMIT).split(|piece| {
                 pieces.push(piece.to_vec());
                 Ok(())
             });

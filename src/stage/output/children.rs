@@ -30,11 +30,9 @@ impl Output {
             return Ok(Children { out: self, family: None, queues: Vec::new(), position: 0 });
         }
         let family = Family::new(item.uuid()?, selector);
-        if let Some(filename) = item.attributes().get("filename") {
-            self.set("segment.original.filename", filename)?;
-        }
+        self.set("segment.original.filename", &self.result_name(item).to_string_lossy())?;
         self.set("fragment.identifier", family.identifier().as_str())?;
-        self.pending.apply_changes(item);
+        self.pending.apply_changes(item, true);
         self.label(item, Kind::Separate);
         let shared = &mut self.pending.outgoing;
         shared.set(ENTRY_DATE, &now_millis().to_string());

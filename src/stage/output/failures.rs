@@ -54,7 +54,7 @@ impl Output {
 
     /// Keeps a copy of `item`, with the attributes set so far, durably under `dir`.
     pub fn keep(&mut self, item: &Item, dir: &Path) -> Result<()> {
-        self.pending.apply_changes(item);
+        self.pending.apply_changes(item, false);
         self.pending.outgoing.set("uuid", item.uuid()?);
         super::sending::check_size(self.pending.outgoing.encoded().1.len())?;
         self.keep_outgoing(dir, item, item.rewindable()?.clone()).map_err(Error::Fatal)

@@ -22,8 +22,9 @@ use super::receipt::{Count, Receipt};
 use super::routes::{ORIGINAL, Routes};
 use super::values::show_count;
 use super::{Claim, Common, Error, Framing, Input, Item, Outcome, Plan, Receipts, Report, Result};
-use super::{Target, input};
-use crate::flowfile::{Attributes, check_settable};
+use super::{Target, Text, input};
+use crate::flowfile::{Attributes, check_settable, raw_name};
+use crate::text::{Charset, Compression};
 
 pub struct Output {
     command: &'static str,
@@ -45,6 +46,8 @@ pub struct Output {
     pub(super) concluded: u64,
     written: u64,
     has_made_content: bool,
+    /// That of the last plain input that was read as text, for `--in-place`.
+    pub(super) compression: Option<Compression>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +66,34 @@ impl Output {
     #[inline]
     pub fn is_framed(&self) -> bool {
         matches!(self.form, Form::Framed | Form::Listing)
+    }
+
+    /// As [`Item::text`], for a command that makes new content of it. That content is not
+    /// compressed, so its name loses the extension that says so.
+    #[inline]
+    pub fn read_text<'a>(&mut self, item: &'a Item, charset: Option<Charset>) -> Result<Text<'a>> {
+        let text = item.text(charset)?;
+        if let Some(format) = text.compression {
+            self.compression = Some(format).filter(|_| !item.arrived_framed());
+            if let Some(name) = format.plain_name(&self.result_name(item)) {
+                self.rename_result(&name);
+            }
+        }
+        Ok(text)
+    }
+
+    /// The `filename` that new content made from `item` will have.
+    pub fn result_name(&self, item: &Item) -> PathBuf {
+        let name = |attributes| raw_name::get(attributes, "filename");
+        name(&self.pending.of_results)
+            .or_else(|| name(item.attributes()))
+            .unwrap_or_default()
+            .into()
+    }
+
+    /// Sets `filename` on new content, and leaves that of `original` as it is.
+    pub fn rename_result(&mut self, name: &Path) {
+        raw_name::set(&mut self.pending.of_results, "filename", name.as_os_str());
     }
 
     /// Keeps the sources of the FlowFile in hand from being settled.
@@ -101,6 +132,11 @@ impl Output {
         self.report.warn(item, message);
     }
 
+    /// As [`warn`](Self::warn), for something that leaves no doubt about the result.
+    pub fn notice(&mut self, item: &Item, message: impl Display) {
+        self.report.complain(&item.file_name(), &item.place(), &message.to_string());
+    }
+
     /// For lines about the run.
     pub fn report(&mut self) -> &mut Report {
         &mut self.report
@@ -135,6 +171,7 @@ impl Output {
             concluded: 0,
             written: 0,
             has_made_content: false,
+            compression: None,
         };
         out.set_framed(matches!(plan.framing, Framing::Framed | Framing::AlwaysFramed));
         if !out.routes.ends_data() && plan.receipts != Receipts::End {

@@ -21,6 +21,8 @@ pub struct Pending {
     pub(super) content: Spool,
     set: Attributes,
     removed: HashSet<String>,
+    /// What is set on new content only.
+    pub(super) of_results: Attributes,
     /// The part of `set` that a failure has too.
     pub(super) evidence: Attributes,
     /// Scratch space for the attributes that go out.
@@ -36,6 +38,7 @@ impl Pending {
         self.content.clear();
         self.set.clear();
         self.removed.clear();
+        self.of_results.clear();
         self.evidence.clear();
         self.has_used_uuid = false;
         self.copies.clear();
@@ -48,8 +51,11 @@ impl Pending {
 
     /// Fills `outgoing` with the attributes of `item` as changed so far.
     #[inline]
-    pub fn apply_changes(&mut self, item: &Item) {
+    pub fn apply_changes(&mut self, item: &Item, is_new_content: bool) {
         self.outgoing.copy_from(item.attributes());
+        if is_new_content {
+            self.outgoing.merge(&self.of_results);
+        }
         self.outgoing.merge(&self.set);
         if !self.removed.is_empty() {
             self.outgoing.retain(|name| !self.removed.contains(name));
@@ -115,7 +121,7 @@ impl Output {
     ) -> Result<()> {
         let routes = Rc::clone(&self.routes);
         let route = routes.named(relationship).expect("the manual or the plan lists it");
-        self.pending.apply_changes(item);
+        self.pending.apply_changes(item, true);
         if self.is_framed() {
             let uuid = Family::new(item.uuid()?, selector).child(0);
             own.iter().for_each(|(name, value)| self.pending.outgoing.set(name, value));
@@ -201,7 +207,7 @@ impl Output {
             check_size(item.attributes().encoded().1.len())?;
             return Ok(self.write_frame(item.attributes(), &[], content)?);
         }
-        self.pending.apply_changes(item);
+        self.pending.apply_changes(item, kind == Kind::Rewritten);
         self.send_outgoing(route, item, content, kind)
     }
 
@@ -282,6 +288,16 @@ impl Output {
             self.outlet.append(|buffer| put_header(buffer, shared, own, content.len()))?;
         }
         content.copy_to(&mut &self.outlet)
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Output::write(self, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

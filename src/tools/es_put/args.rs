@@ -33,9 +33,17 @@ pub struct Args {
 
     /// Take the id from a field: name, /a/b or $.a.b
     ///
-    /// The field stays in the document, unless it is _id, which no server accepts there.
+    /// The field stays in the document, unless it is _id, which no server accepts there. If the
+    /// flag is repeated, the id is the values with | between them.
     #[arg(long, value_name = "PATH", group = "ids")]
-    pub id_field: Option<String>,
+    pub id_field: Vec<String>,
+
+    /// Make the id a hash of the document
+    ///
+    /// The id then survives a file that is renamed, rotated or appended to. Documents that are
+    /// alike in every byte become one.
+    #[arg(long, group = "ids", hide_short_help = true)]
+    pub id_hash: bool,
 
     /// Let the server choose ids
     ///

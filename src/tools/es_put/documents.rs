@@ -56,11 +56,13 @@ impl Documents {
             let candidate = Candidate { item, place: Place::ONLY, document: b"{}", target: None };
             return self.offer(candidate, action, &mut siblings, &shared);
         }
-        let body = Watched::new(item.open(), || {
+        let text = item.text(None)?.decoded()?;
+        let size = text.size;
+        let body = Watched::new(text, || {
             let (destination, open) = &mut *shared.borrow_mut();
             destination.drain(open).map_err(Error::into_cause)
         });
-        let mut records = Records::new(body, item.known_size(), self.limit).map_err(not_json)?;
+        let mut records = Records::new(body, size, self.limit).map_err(not_json)?;
         let mut is_empty = true;
         while let Some(record) = records.read().map_err(not_json)? {
             if is_empty && record.shape == Shape::Element && item.known_size().is_some() {
@@ -100,7 +102,7 @@ impl Documents {
 
     /// An array that turns out to be broken fails whole, so none of it should have been sent.
     fn check_whole(&self, item: &Item) -> Result<(), json::Error> {
-        let mut records = Records::new(item.rewindable()?.reader(), item.known_size(), self.limit)?;
+        let mut records = Records::new(item.text(None)?.decoded()?, None, self.limit)?;
         while records.read()?.is_some() {}
         Ok(())
     }

@@ -6,21 +6,27 @@ use anyhow::{Context, ensure};
 
 use crate::elastic::check_id;
 use crate::expression::Expression;
-use crate::flowfile::Scope;
-use crate::json::{self, Document, Kind, Node};
+use crate::flowfile::{Scope, identity};
+use crate::json::{self, Document, Kind};
+use crate::record::{FieldName, Value};
 use crate::stage::Item;
 
 pub enum Ids {
     Uuid,
     Expression(Expression),
-    Field(Field),
+    Fields(Vec<Field>),
+    Hash,
     Auto,
 }
 
 pub struct Field {
     spelling: String,
-    /// Without one, the spelling is a name or `/a/b`.
-    path: Option<json::Path>,
+    lookup: Lookup,
+}
+
+enum Lookup {
+    JsonPath(json::Path),
+    Name(FieldName),
 }
 
 /// A document as it will be sent.
@@ -32,14 +38,26 @@ pub struct Identified<'a> {
 }
 
 impl Ids {
-    pub fn new(id: Option<&str>, field: Option<String>, auto: bool) -> anyhow::Result<Self> {
-        Ok(match (id, field) {
-            (Some("${uuid}"), _) => Ids::Uuid,
-            (Some(id), _) => {
+    pub fn new(
+        id: Option<&str>,
+        fields: Vec<String>,
+        hash: bool,
+        auto: bool,
+    ) -> anyhow::Result<Self> {
+        Ok(match id {
+            Some("${uuid}") => Ids::Uuid,
+            Some(id) => {
                 ensure!(!id.is_empty(), "--id is empty; --auto-id lets the server choose");
                 Ids::Expression(Expression::compile(id).context("--id")?)
             }
-            (_, Some(field)) => Ids::Field(Field::new(field).context("--id-field")?),
+            _ if !fields.is_empty() => Ids::Fields(
+                fields
+                    .into_iter()
+                    .map(Field::new)
+                    .collect::<Result<_, _>>()
+                    .context("--id-field")?,
+            ),
+            _ if hash => Ids::Hash,
             _ if auto => Ids::Auto,
             _ => Ids::Uuid,
         })
@@ -49,7 +67,7 @@ impl Ids {
         match self {
             Ids::Uuid => name == "uuid",
             Ids::Expression(expression) => expression.may_read(name),
-            Ids::Field(_) | Ids::Auto => false,
+            Ids::Fields(_) | Ids::Hash | Ids::Auto => false,
         }
     }
 
@@ -75,7 +93,8 @@ impl Ids {
                 }
                 Cow::Owned(id)
             }
-            Ids::Field(field) => Cow::Owned(field.take(&mut body, limit)?),
+            Ids::Hash => Cow::Owned(identity::of_document(document).as_str().to_owned()),
+            Ids::Fields(fields) => Cow::Owned(take_id(fields, item, &mut body, limit)?),
         };
         check_id(&id)?;
         let is_derived = matches!(self, Ids::Uuid) || (!uuid.is_empty() && id.contains(uuid));
@@ -87,44 +106,66 @@ impl Field {
     fn new(spelling: String) -> anyhow::Result<Self> {
         ensure!(!spelling.is_empty(), "it names no field");
         let is_path = spelling.starts_with("$.") || spelling.starts_with("$[");
-        let path: Option<json::Path> = is_path.then(|| spelling.parse()).transpose()?;
-        ensure!(path.as_ref().is_none_or(json::Path::is_definite), "it must lead to one value");
-        Ok(Field { spelling, path })
+        let lookup = if is_path {
+            Lookup::JsonPath(spelling.parse()?)
+        } else {
+            Lookup::Name(spelling.parse()?)
+        };
+        ensure!(
+            !matches!(&lookup, Lookup::JsonPath(path) if !path.is_definite()),
+            "it must lead to one value"
+        );
+        Ok(Field { spelling, lookup })
     }
 
-    /// Reads the id. A field named `_id` is taken out, since a server refuses it in a document.
-    fn take(&self, body: &mut Cow<'_, [u8]>, limit: usize) -> Result<String, String> {
+    fn read(
+        &self,
+        record: &Value,
+        json: &[u8],
+        item: &Item,
+        limit: usize,
+    ) -> Result<String, String> {
         let name = &self.spelling;
-        let document = Document::parse(body).map_err(|error| error.to_string())?;
-        let value = match &self.path {
-            Some(path) => path.read(&document, limit).ok().flatten(),
-            None => find(document.root(), name).map(|value| value.json().into()),
+        let text = |value: &Value| match value.kind() {
+            kind @ (Kind::Null | Kind::Array | Kind::Object) => {
+                Err(format!("its id, {name}, is {}", kind.described()))
+            }
+            _ => Ok(value.text().unwrap_or_default().into_owned()),
         };
-        let value = value.ok_or_else(|| format!("it has no field {name}; see --id-field"))?;
-        let kind = Kind::of(value.as_bytes()[0]);
-        if kind.is_container() || kind == Kind::Null {
-            return Err(format!("its id, {name}, is {}", kind.described()));
-        }
-        let id = json::bare(&value).into_owned();
-        if name.trim_start_matches(['$', '.', '/']).starts_with("_id") {
-            let others = document.root().members().filter(|(name, _)| name.bare() != "_id");
-            let others: Vec<_> =
-                others.map(|(name, value)| [name.json(), value.json()].join(":")).collect();
-            *body = format!("{{{}}}", others.join(",")).into_bytes().into();
-        }
-        Ok(id)
+        let found = match &self.lookup {
+            Lookup::Name(field) => field.find(record, item, limit)?.map(text),
+            Lookup::JsonPath(path) => {
+                let document = Document::parse(json).map_err(|error| error.to_string())?;
+                path.read(&document, limit).ok().flatten().map(|json| text(&Value::parse(&json)))
+            }
+        };
+        found.ok_or_else(|| format!("it has no field {name}; see --id-field"))?
     }
 }
 
-/// A name with dots is a key if there is one like it, and otherwise a path, as it is to the server.
-fn find<'d>(root: Node<'d>, name: &str) -> Option<Node<'d>> {
-    let member = |object: Node<'d>, key: &str| {
-        object.members().find(|(name, _)| name.bare() == key).map(|(_, value)| value)
-    };
-    match name.strip_prefix('/') {
-        Some(path) => path.split('/').try_fold(root, member),
-        None => member(root, name).or_else(|| name.split('.').try_fold(root, member)),
+/// Several values are joined so that no two lists give one id. Users have stored these ids, so
+/// that may never change. A field named `_id` is taken out, since a server refuses it in a document.
+fn take_id(
+    fields: &[Field],
+    item: &Item,
+    body: &mut Cow<'_, [u8]>,
+    limit: usize,
+) -> Result<String, String> {
+    let mut record = Value::parse(simdutf8::basic::from_utf8(body).expect("valid JSON"));
+    let values = fields.iter().map(|field| field.read(&record, body, item, limit));
+    let mut values = values.collect::<Result<Vec<_>, _>>()?;
+    if values.len() > 1 {
+        values.iter_mut().for_each(|value| *value = value.replace('\\', r"\\").replace('|', r"\|"));
     }
+    if fields
+        .iter()
+        .any(|field| field.spelling.trim_start_matches(['$', '.', '/']).starts_with("_id"))
+        && let Value::Object(object) = &mut record
+    {
+        object.remove("_id");
+        *body = record.to_json().into_bytes().into();
+    }
+    Ok(values.join("|"))
 }
 
 /// The FlowFile, with the uuid of one of its documents.

@@ -89,7 +89,12 @@ impl EsPut {
             "this --op needs an id, so --auto-id cannot serve; use --id or --id-field"
         );
         let targets = Targets::new(&args)?;
-        let ids = Ids::new(args.id.as_deref(), args.id_field.take(), args.auto_id)?;
+        let ids = Ids::new(
+            args.id.as_deref(),
+            std::mem::take(&mut args.id_field),
+            args.id_hash,
+            args.auto_id,
+        )?;
         let server = dispatcher(&mut args, targets.has_one_index())?;
         let Args { files, op, tee, dry_run, .. } = args;
         let plan = Plan { shows_progress: !dry_run, ..Plan::reading(files) }

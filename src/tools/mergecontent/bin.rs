@@ -135,6 +135,25 @@ impl Bin {
         }
     }
 
+    /// False while more of its latest source may come.
+    pub fn has_whole_sources(&self, open: &Open) -> bool {
+        self.last_origin.is_none() || open.has_read_all_of(&self.claim)
+    }
+
+    /// For a bin whose input was cut short. The next run fills it further, so writing it now
+    /// would store its members twice.
+    pub fn abandon(self, open: &mut Open) -> anyhow::Result<()> {
+        let nothing = Item::made(FlowFile::new(Attributes::new(), Vec::new()), None);
+        open.produce(&self.claim, &nothing, |out| {
+            let cause =
+                "the input ended before its receipt, so the last bin is left for the next run";
+            out.hold(cause);
+            out.fail_unread(&self.first.filename, cause);
+            Ok(Outcome::Merged)
+        })?;
+        open.give_back(self.claim)
+    }
+
     pub fn close(
         self,
         reason: &str,

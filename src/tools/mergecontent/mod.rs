@@ -186,15 +186,20 @@ impl Batching for MergeContent {
             self.close(number, TOO_OLD, open)?;
         }
         match why {
-            Drain::End => self.close_where(open, |bin, settings, _| {
-                Some(if bin.has_minimum(settings) { HAS_MINIMUM } else { END })
-            }),
+            Drain::End => {
+                let is_cut = |_: &u64, bin: &mut Bin| !bin.has_whole_sources(open);
+                for (_, bin) in self.bins.extract_if(.., is_cut).collect::<Vec<_>>() {
+                    bin.abandon(open)?;
+                }
+                self.close_where(open, |bin, settings, _| {
+                    Some(if bin.has_minimum(settings) { HAS_MINIMUM } else { END })
+                })
+            }
             _ if self.idle_since.take_if(|since| *since + PATIENCE <= now).is_some() => {
                 // A pause in the middle of a source would not be there on a replay.
                 self.close_where(open, |bin, settings, open| {
-                    let is_between_sources =
-                        bin.last_origin.is_none() || open.has_read_all_of(&bin.claim);
-                    (bin.has_minimum(settings) && is_between_sources).then_some(HAS_MINIMUM)
+                    (bin.has_minimum(settings) && bin.has_whole_sources(open))
+                        .then_some(HAS_MINIMUM)
                 })
             }
             Drain::Idle => {

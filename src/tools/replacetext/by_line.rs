@@ -10,24 +10,19 @@ use super::{Settings, after_lines};
 use crate::flowfile::BLOCK;
 use crate::stage::parallel::with_pool;
 use crate::stage::values::show_size;
-use crate::stage::{self, Body, Error, Output};
+use crate::stage::{self, Error, Output, Text};
 use crate::text::lines::{self, Line};
-use crate::text::{Charset, Chunk, ChunkError, Chunks, Marked};
+use crate::text::{Charset, Chunk, ChunkError, Chunks, Input};
 
 /// Only one chunk larger than this is in memory at a time, and its buffers are not kept.
 const LARGE_CHUNK: usize = 4 * BLOCK;
 /// A pipe that is empty for longer than this gets what the workers hold written out.
 const PATIENCE: Duration = Duration::from_millis(1);
 
-pub fn rewrite(
-    Marked { charset, rest, .. }: Marked<Body>,
-    size: Option<u64>,
-    edit: &Edit,
-    settings: Settings,
-    out: &mut Output,
-) -> stage::Result<()> {
+pub fn rewrite(text: Text, edit: &Edit, settings: Settings, out: &mut Output) -> stage::Result<()> {
     let holds_last_line = matches!(settings.lines, Lines::Last | Lines::ExceptLast);
-    let mut chunks = Chunks::new(rest, size, charset, settings.max_buffer, holds_last_line);
+    let (charset, size) = (text.encoding.charset, text.size);
+    let mut chunks = Chunks::new(text, size, charset, settings.max_buffer, holds_last_line);
     let is_sequential = matches!(edit, Edit::Replace { template, .. } if template.is_sequential());
     let work = |(chunk, memory): (Chunk, String)| {
         let result = rewrite_chunk(&chunk, memory, charset, edit, settings);
@@ -47,7 +42,7 @@ pub fn rewrite(
                 }
                 other => other.err(),
             };
-            if must_drain || chunks.get_ref().get_ref().1.stalls_for(PATIENCE) {
+            if must_drain || chunks.get_ref().stalls_for(PATIENCE) {
                 std::iter::from_fn(|| pool.collect()).try_for_each(|done| writer.write(done))?;
             }
             match failure {

@@ -4,27 +4,25 @@ use super::draft::Draft;
 use super::edit::{Edit, Editor};
 use super::{Settings, encode};
 use crate::stage::values::show_size;
-use crate::stage::{self, Body, Error, Output};
-use crate::text::Marked;
+use crate::stage::{self, Error, Output, Text};
 
 pub fn rewrite(
-    input: &mut Marked<Body>,
-    size: Option<u64>,
+    mut input: Text,
     edit: &Edit,
     settings: Settings,
     out: &mut Output,
 ) -> stage::Result<()> {
-    let (charset, max_buffer) = (input.charset, settings.max_buffer);
+    let (charset, max_buffer) = (input.encoding.charset, settings.max_buffer);
     match edit {
         Edit::Wrap(before, after) => {
             let (before, after) = (encode(before, charset)?, encode(after, charset)?);
             out.write(&before)?;
-            out.write_from(&mut input.rest)?;
+            out.write_from(input)?;
             out.write(&after)?;
         }
         Edit::Always(text) => out.write(&encode(text, charset)?)?,
         Edit::Replace { .. } | Edit::Variables(_) => {
-            let bytes = input.read_all(size, max_buffer)?.ok_or_else(|| {
+            let bytes = input.read_all(max_buffer)?.ok_or_else(|| {
                 Error::failed(format_args!(
                     "the entire text is over {}; raise --max-buffer, or use --mode line",
                     show_size(max_buffer as u64)

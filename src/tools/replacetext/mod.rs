@@ -15,8 +15,8 @@ mod variables;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
-use crate::text::{Charset, Marked};
+use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Text, Tool};
+use crate::text::{BOM, Charset, Encoding, Opening};
 use args::{Args, Lines, Mode};
 use edit::Edit;
 use strategy::Strategy;
@@ -63,8 +63,8 @@ struct ReplaceText {
     strategy: Strategy,
     settings: Settings,
     charset: Option<Charset>,
-    /// A UTF-8 byte order mark is kept out of the text, where it would defeat `^`.
-    hides_mark: bool,
+    /// Otherwise a UTF-8 byte order mark is kept out of the text, where it would defeat `^`.
+    sees_bom: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,8 +97,8 @@ impl ReplaceText {
         let plan = Plan { in_place, warnings: strategy.warnings(), ..Plan::reading(files) }
             .for_expressions(|name| strategy.may_read(name));
         let settings = Settings { mode, lines, match_eol, in_place, max_buffer: common.max_buffer };
-        let hides_mark = !match_eol && !strategy.seeks_mark();
-        Ok((ReplaceText { strategy, settings, charset, hides_mark }, plan))
+        let sees_bom = match_eol || strategy.seeks_bom();
+        Ok((ReplaceText { strategy, settings, charset, sees_bom }, plan))
     }
 }
 
@@ -106,21 +106,27 @@ impl Tool for ReplaceText {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let settings = self.settings;
         let edit = self.strategy.edit_for(item, settings)?;
+        let mut text = match (&edit, settings.mode) {
+            // What is thrown away unread may as well be binary.
+            (Edit::Always(_), Mode::Entire) if !settings.in_place => {
+                let opening = Opening { charset: self.charset, is_raw: true };
+                Text::open(item.open(), item.known_size(), opening)?
+            }
+            _ => out.read_text(item, self.charset)?,
+        };
+        let Encoding { charset, has_bom } = text.encoding;
         // Nothing may be put before a byte order mark.
-        let mut text = Marked::open(
-            item.open(),
-            self.charset,
-            self.hides_mark || matches!(edit, Edit::Wrap(..)),
-        )?;
-        let size = item.known_size().map(|size| size - text.mark.len() as u64);
-        out.write(&text.mark)?;
-        let has_result = settings.mode == Mode::Entire || size != Some(0);
-        if text.charset.needs_mark() && has_result {
-            out.write(&encode("\u{FEFF}", text.charset)?)?;
+        if has_bom && charset == Charset::UTF_8 && self.sees_bom && !matches!(edit, Edit::Wrap(..))
+        {
+            text = text.with_bom_put_back()?;
+        } else if has_bom
+            || charset.needs_bom() && (settings.mode == Mode::Entire || text.size != Some(0))
+        {
+            out.write(&encode(BOM, charset)?)?;
         }
         match settings.mode {
-            Mode::Line => by_line::rewrite(text, size, &edit, settings, out)?,
-            Mode::Entire => entire::rewrite(&mut text, size, &edit, settings, out)?,
+            Mode::Line => by_line::rewrite(text, &edit, settings, out)?,
+            Mode::Entire => entire::rewrite(text, &edit, settings, out)?,
         }
         Ok(Outcome::Rewritten)
     }

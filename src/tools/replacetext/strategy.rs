@@ -119,7 +119,7 @@ impl Strategy {
     }
 
     /// Whether the search is out to find a UTF-8 byte order mark.
-    pub fn seeks_mark(&self) -> bool {
+    pub fn seeks_bom(&self) -> bool {
         let (Strategy::Regex(search, _) | Strategy::Literal(search, _)) = self else { return true };
         let matches = |text| search.regex.is_match(text).unwrap_or(true);
         let source = search.value.source().to_uppercase();

@@ -15,7 +15,7 @@ use crate::stage::values::{assignments_and_files, show_size};
 use crate::stage::{
     self, Common, Error, Fate, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
 };
-use crate::text::{Charset, ChunkError, Chunks, Marked, lines};
+use crate::text::{Charset, ChunkError, Chunks, lines};
 use pattern::{Line, Match, Pattern};
 
 const MANUAL: Manual = Manual {
@@ -188,11 +188,11 @@ impl RouteText {
     }
 
     fn route_entire(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
-        let content = item.rewindable()?;
-        let mut text = Marked::open(content.reader(), self.args.charset, true)?;
-        let bytes = text.read_all(Some(content.len()), self.limit)?;
+        item.rewindable()?;
+        let mut text = item.text(self.args.charset)?;
+        let bytes = text.read_all(self.limit)?;
         let bytes = bytes.ok_or_else(|| Error::Failed(self.too_long("the content")))?;
-        let (text, mut taken) = (text.charset.decode_losslessly(&bytes).0, Vec::new());
+        let (text, mut taken) = (text.encoding.charset.decode_losslessly(&bytes).0, Vec::new());
         self.choose(&Line { tested: &text, whole: &text, number: 1, item }, &mut taken)
             .map_err(Error::Failed)?;
         taken.into_iter().try_for_each(|route| {
@@ -202,8 +202,9 @@ impl RouteText {
     }
 
     fn route_lines(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
-        let Marked { charset, mark, rest } = Marked::open(item.open(), self.args.charset, true)?;
-        let mut chunks = Chunks::new(rest, None, charset, self.limit, false);
+        let text = out.read_text(item, self.args.charset)?;
+        let (charset, bom) = (text.encoding.charset, text.encoding.bom());
+        let mut chunks = Chunks::new(text, None, charset, self.limit, false);
         let (mut spill, mut piles) =
             (Spill::default(), IndexMap::<(usize, Vec<String>), Pile>::new());
         let (mut spent, mut taken, mut bytes, mut number) = (Vec::new(), Vec::new(), Vec::new(), 0);
@@ -229,7 +230,7 @@ impl RouteText {
                     let entry = piles.entry((*route, group.clone()));
                     let is_new = matches!(entry, indexmap::map::Entry::Vacant(_));
                     let pile = entry.or_insert_with(|| spill.start());
-                    spill.append(pile, if is_new { &mark } else { &[] })?;
+                    spill.append(pile, if is_new { &bom } else { &[] })?;
                     spill.append(pile, &bytes)?;
                 }
                 if piles.len() > MOST_GROUPS {

@@ -2,5 +2,6 @@
 
 pub mod done_marker;
 pub mod null;
+pub mod records;
 pub mod state;
 pub mod unmatched;

@@ -11,7 +11,7 @@ use super::shared::null::Null;
 use crate::flowfile::{BLOCK, IN_MEMORY};
 use crate::json::{self, Kind, Miss, Path, PathError, Splitter};
 use crate::stage::{
-    self, Body, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
+    self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Text, Tool,
 };
 use held::Held;
 
@@ -114,12 +114,12 @@ impl SplitJson {
         Ok((tool, Plan::reading(args.files)))
     }
 
-    fn open<'a>(&'a self, item: &'a Item) -> stage::Result<Splitter<'a, Body<'a>>> {
-        Ok(Splitter::new(item.open(), &self.path, self.limit)?)
+    fn splitter<'a>(&'a self, text: Text<'a>) -> stage::Result<Splitter<'a, Text<'a>>> {
+        Ok(Splitter::new(text.decoded()?, &self.path, self.limit))
     }
 
     /// Gives `emit` the splits of every top-level value.
-    fn split_all(&self, mut splitter: Splitter<'_, Body<'_>>, emit: Emit<'_>) -> stage::Result<()> {
+    fn split_all(&self, mut splitter: Splitter<'_, Text<'_>>, emit: Emit<'_>) -> stage::Result<()> {
         let (first, mut line) =
             splitter.peek()?.ok_or_else(|| Error::failed("it is empty, not JSON"))?;
         let (mut kind, mut is_first) = (first, true);
@@ -232,15 +232,16 @@ impl SplitJson {
     /// Counts the splits and then writes them, which is cheaper than a copy of them on disk.
     fn write_frames_in_two_passes(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
         let mut count = 0;
-        self.split_all(self.open(item)?, &mut |_| {
+        self.split_all(self.splitter(out.read_text(item, None)?)?, &mut |_| {
             count += 1;
             Ok(())
         })?;
-        self.write_frames(count, item, out, |frame| self.split_all(self.open(item)?, frame))
+        let again = self.splitter(item.text(None)?)?;
+        self.write_frames(count, item, out, |frame| self.split_all(again, frame))
     }
 
     fn write_in_one_pass(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
-        let mut splitter = self.open(item)?;
+        let mut splitter = self.splitter(out.read_text(item, None)?)?;
         // Frames must wait for their count, and a first object may turn out to be NDJSON.
         let starts_with_array = matches!(splitter.peek()?, Some((Kind::Array, _)));
         if !out.is_framed() && (self.path_was_given || starts_with_array) {

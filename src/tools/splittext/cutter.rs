@@ -1,14 +1,17 @@
 //! Decides where pieces end, a line at a time.
 
-use std::io::{self, BufRead, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
+use crate::java::regex::Regex;
 use crate::stage::values::{show_count, show_size};
 use crate::stage::{self, Error};
-use crate::text::{Charset, ChunkError, Chunks, Decoder, lines};
+use crate::text::{BOM, Charset, ChunkError, Chunks, lines};
 
 pub struct Rules {
-    /// 0 is any number.
+    /// Records in a piece; 0 is any number.
     pub line_count: u64,
+    /// What the first line of a record starts with. Without it each line is a record.
+    pub record_start: Option<Regex>,
     pub max_size: u64,
     pub header: Header,
     pub keep_newlines: bool,
@@ -36,18 +39,14 @@ pub struct Piece {
 }
 
 impl Rules {
+    /// `text` is UTF-8, or bytes to be left as they are.
     pub fn cut(
         &self,
-        mut text: impl BufRead,
+        text: impl Read,
         size: Option<u64>,
         pieces: &mut impl Pieces,
     ) -> stage::Result<()> {
-        let cutter = Cutter { rules: self, pieces, state: State::default() };
-        let Some((charset, mark)) = Charset::of_wide_text(text.fill_buf()?) else {
-            return cutter.run(text, size);
-        };
-        text.consume(mark);
-        cutter.run(Decoder::new(text, charset), None)
+        Cutter { rules: self, pieces, state: State::default() }.run(text, size)
     }
 }
 
@@ -67,6 +66,7 @@ struct State {
     piece: Piece,
     /// What counts towards the limits: every line of the body, with its terminator.
     body_lines: u64,
+    records: u64,
     body_size: u64,
     /// Terminators that are written only if more text follows in this piece.
     held: Vec<u8>,
@@ -102,7 +102,10 @@ impl<P: Pieces> Cutter<'_, P> {
         }
         self.state.is_past_header = true;
         let length = (text.len() + terminator.len()) as u64;
-        if self.state.body_lines > 0 && self.fill() + length > self.rules.max_size {
+        let starts_record = self.state.body_lines == 0 || self.starts_record(text)?;
+        let is_full = self.state.records == self.rules.line_count
+            || self.fill() + length > self.rules.max_size;
+        if self.state.body_lines > 0 && starts_record && is_full {
             self.end_piece()?;
         }
         if self.state.body_lines == 0 {
@@ -111,17 +114,28 @@ impl<P: Pieces> Cutter<'_, P> {
         self.add_line(text, terminator)?;
         self.state.body_lines += 1;
         self.state.body_size += length;
-        if self.state.body_lines == self.rules.line_count {
+        self.state.records += u64::from(starts_record);
+        // Only the next record can tell that one of several lines has ended.
+        if self.state.records == self.rules.line_count && self.rules.record_start.is_none() {
             self.end_piece()?;
         }
         Ok(())
+    }
+
+    fn starts_record(&self, line: &[u8]) -> stage::Result<bool> {
+        let Some(start) = &self.rules.record_start else { return Ok(true) };
+        let (line, _) = Charset::UTF_8.decode_losslessly(line);
+        let mut matches = start.matches(&line).without_groups();
+        let first =
+            matches.next_match().map_err(|why| self.fail(format_args!("--starts-with: {why}")))?;
+        Ok(first.is_some_and(|found| found.range().start == 0))
     }
 
     fn belongs_to_header(&self, text: &[u8]) -> bool {
         match &self.rules.header {
             Header::Lines(count) => self.state.lines_read < *count,
             Header::Marked(marker) => {
-                let unmarked = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
+                let unmarked = text.strip_prefix(BOM.as_bytes()).unwrap_or(text);
                 unmarked.starts_with(marker.as_bytes())
             }
         }
@@ -179,7 +193,7 @@ impl<P: Pieces> Cutter<'_, P> {
     }
 
     fn end_piece(&mut self) -> stage::Result<()> {
-        (self.state.body_lines, self.state.body_size) = (0, 0);
+        (self.state.body_lines, self.state.body_size, self.state.records) = (0, 0, 0);
         let piece = std::mem::take(&mut self.state.piece);
         if piece.size == 0 { Ok(()) } else { self.pieces.end(piece) }
     }
@@ -192,6 +206,9 @@ impl<P: Pieces> Cutter<'_, P> {
         }
         if !self.state.is_past_header {
             self.start_piece()?;
+            if self.rules.keep_newlines {
+                self.release_held()?;
+            }
         }
         self.end_piece()
     }

@@ -10,9 +10,11 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 
 use crate::flowfile::{BLOCK, Content, Spool};
+use crate::java::regex::Regex;
 use crate::stage::{
-    self, Body, Children, Common, Item, Manual, Outcome, Output, Plan, Relationship, Tool, values,
+    self, Children, Common, Item, Manual, Outcome, Output, Plan, Relationship, Text, Tool, values,
 };
+use crate::text::{Charset, Input};
 use cutter::{Header, Piece, Pieces, Rules};
 
 const MANUAL: Manual = Manual {
@@ -21,7 +23,7 @@ const MANUAL: Manual = Manual {
     description:
         "Lines end at LF, CRLF or CR. The line ends that close a piece are removed, and a \
         piece that is then empty is dropped. CSV quoting is not looked at. Bytes pass as they are, \
-        except that UTF-16 or UTF-32 with a byte order mark becomes UTF-8.
+        except that UTF-16, UTF-32 and the text under --charset become UTF-8.
 
         With -F each piece is a FlowFile, which turns NDJSON or a log into one FlowFile a line. \
         Plain output has the pieces one after the other, each ending its line. To \
@@ -64,6 +66,13 @@ struct Args {
     #[arg(short, long, value_name = "N")]
     line_count: Option<u64>,
 
+    /// Cut only before lines that start with REGEX
+    ///
+    /// Such a line and those up to the next are one record, as a log event with its stack trace
+    /// is. --line-count then counts records.
+    #[arg(long, value_name = "REGEX", value_parser = Regex::new)]
+    starts_with: Option<Regex>,
+
     /// The most bytes in a piece, header included; a longer line goes alone
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     max_size: Option<u64>,
@@ -79,6 +88,10 @@ struct Args {
     /// Keep the line ends that close a piece
     #[arg(long)]
     keep_newlines: bool,
+
+    /// The encoding, unless there is a byte order mark
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    charset: Option<Charset>,
 }
 
 pub fn main() -> ExitCode {
@@ -88,6 +101,7 @@ pub fn main() -> ExitCode {
 struct SplitText {
     rules: Rules,
     selector: String,
+    charset: Option<Charset>,
 }
 
 impl SplitText {
@@ -97,23 +111,31 @@ impl SplitText {
         ensure!(line_count > 0 || max_size.is_some(), "--line-count 0 needs --max-size");
         let max_size = max_size.unwrap_or(u64::MAX);
         // Part of every piece's uuid, so its spelling must never change.
-        let selector = format!(
+        let mut selector = format!(
             "splittext {line_count} {max_size} {header_lines} {keep_newlines} {}",
             header_marker.as_deref().unwrap_or_default()
         );
+        let record_start = args.starts_with;
+        selector.extend(record_start.iter().flat_map(|start| ["\n", start.as_str()]));
         let header = match header_marker {
             Some(marker) if header_lines == 0 => Header::Marked(marker),
             _ => Header::Lines(header_lines),
         };
         let max_buffer = common.max_buffer;
-        let rules = Rules { line_count, max_size, header, keep_newlines, max_buffer };
-        Ok((SplitText { rules, selector }, Plan::reading(files)))
+        let rules = Rules { line_count, record_start, max_size, header, keep_newlines, max_buffer };
+        Ok((SplitText { rules, selector, charset: args.charset }, Plan::reading(files)))
     }
 
-    fn write_whole(&self, content: &Content, item: &Item, out: &mut Output) -> stage::Result<()> {
+    /// As in NiFi, a UTF-8 byte order mark stays in the first piece.
+    fn open<'a>(&self, item: &'a Item, out: &mut Output) -> stage::Result<Text<'a>> {
+        let text = out.read_text(item, self.charset)?;
+        let keeps_bom = text.encoding.has_bom && text.encoding.charset == Charset::UTF_8;
+        Ok(if keeps_bom { text.with_bom_put_back()? } else { text.decoded()? })
+    }
+
+    fn count(&self, text: impl BufRead, size: Option<u64>) -> stage::Result<u64> {
         let mut counter = Counter(0);
-        self.rules.cut(content.reader(), Some(content.len()), &mut counter)?;
-        self.write(content.reader(), Some(content.len()), Some(counter.0), item, out)
+        self.rules.cut(text, size, &mut counter).map(|()| counter.0)
     }
 
     fn write(
@@ -135,23 +157,25 @@ impl SplitText {
 
 impl Tool for SplitText {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        let is_whole = item.known_size().is_some();
+        let mut text = self.open(item, out)?;
+        let size = text.size;
         if !out.is_framed() {
-            self.write(item.open(), item.known_size(), None, item, out)?;
-        } else if item.known_size().is_some() {
-            self.write_whole(item.rewindable()?, item, out)?;
+            self.write(text, size, None, item, out)?;
+        } else if is_whole {
+            let count = self.count(text, size)?;
+            self.write(self.open(item, out)?, size, Some(count), item, out)?;
         } else {
-            let mut rest = item.open();
-            match read_while_fast(&mut rest)? {
-                (all, true) => self.write_whole(&all, item, out)?,
-                (start, false) => self.write(start.reader().chain(rest), None, None, item, out)?,
-            }
+            let (start, has_ended) = read_while_fast(&mut text)?;
+            let count = has_ended.then(|| self.count(start.reader(), None)).transpose()?;
+            self.write(start.reader().chain(text), None, count, item, out)?;
         }
         Ok(Outcome::Replaced)
     }
 }
 
 /// Spools a pipe until it ends or turns out to be a live feed, and tells whether it ended.
-fn read_while_fast(pipe: &mut Body) -> io::Result<(Content, bool)> {
+fn read_while_fast(pipe: &mut Text) -> io::Result<(Content, bool)> {
     const WINDOW: Duration = Duration::from_secs(1);
     const LEAST_PER_WINDOW: usize = 1 << 20;
     let (mut spool, mut since, mut arrived) = (Spool::default(), Instant::now(), 0);

@@ -1,8 +1,10 @@
 //! `csv2json`: its output and attributes here, and the rest by topic.
 
 mod dialects;
+mod doubts;
 mod failures;
 mod limits;
+mod shaping;
 mod types;
 
 use crate::support::{Run, Sandbox, frame};
@@ -117,10 +119,10 @@ fn live_rows_come_out_as_they_arrive() {
 #[test]
 fn mistaken_flags_are_bad_usage() {
     for (flags, words) in [
-        (&["-d", "::"][..], "one ASCII character"),
+        (&["-d", ""][..], "1 to 31 bytes"),
         (&["-d", "\""], "must be different"),
         (&["--charset", "klingon"], "klingon"),
-        (&["--type", "a"], "COLUMN=TYPE"),
+        (&["--type", "a"], "NAME=TYPE"),
         (&["--type", "a=integral"], "int, float"),
         (&["--type", "a=date:yyyy-bb"], "date pattern"),
     ] {

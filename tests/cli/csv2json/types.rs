@@ -52,7 +52,7 @@ fn decimal_commas_are_read_where_they_are_certain() {
     assert_eq!(array(&float, "v;\n12,5;\n1.234,5;\n"), "[{'v':12.5},{'v':1234.5}]");
     convert(&float, "v;\n1.234;\n").ends(1, "--decimal-comma");
     let stated = ["--type", "v=float", "--decimal-comma"];
-    assert_eq!(array(&stated, "v;\n1.234;\n1,234;\n"), "[{'v':1234},{'v':1.234}]");
+    assert_eq!(array(&stated, "v;\n1.234;\n1,234;\n"), "[{'v':1234.0},{'v':1.234}]");
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_type_for_a_missing_column_fails_the_file() {
 fn inference_converts_whole_columns_that_lose_nothing() {
     assert_eq!(
         array(&["--infer", "--type", "s=string"], "i,f,b,s\n-1,2,true,1\n,2.50,false,2\n"),
-        "[{'i':-1,'f':2,'b':true,'s':'1'},{'i':null,'f':2.50,'b':false,'s':'2'}]"
+        "[{'i':-1,'f':2.0,'b':true,'s':'1'},{'i':null,'f':2.50,'b':false,'s':'2'}]"
     );
     for cell in ["007", "+49", "1e5", "4111111111111111", "NaN", "null", "true", ".5", " 1", "-0"] {
         assert_eq!(

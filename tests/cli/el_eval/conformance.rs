@@ -19,6 +19,8 @@ use Answer::*;
 const EXCEPTIONS: &[(&str, Answer)] = &[
     // Every FlowFile has uuid, filename, path and six properties, which `.*` matches too.
     ("count-17", Gives("15")),
+    // The name of a group may hold an underscore.
+    ("regex-named-group-7", Gives("true")),
 ];
 
 /// What a user would want in the cases marked as accidents of NiFi. In those that are not here,

@@ -311,11 +311,12 @@ impl Parser {
 
     fn group_name(&mut self) -> Result<String> {
         let mut name = String::new();
-        while self.peek().is_some_and(|c| c.is_ascii_alphanumeric()) {
+        while self.peek().is_some_and(|c| c.is_ascii_alphanumeric() || c == '_') {
             name.extend(self.take());
         }
         if self.take() != Some('>') || !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
-            return self.refuse("a group's name is a letter, then letters or digits, and then >");
+            return self
+                .refuse("a group's name is a letter, then letters, digits or _, and then >");
         }
         Ok(name)
     }

@@ -1,0 +1,199 @@
+//! What the text of a field becomes.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::number::{self, DecimalMark, Misfit};
+use super::value::Value;
+use crate::java::date::{Mode, Pattern, Zone};
+use crate::json::Kind;
+use crate::table::excerpt;
+
+#[derive(Clone)]
+pub enum Type {
+    String,
+    Int,
+    Float,
+    Bool,
+    Json,
+    Date(Arc<DateFormat>),
+    /// The first that fits. With none to choose from, a value stays as it is.
+    OneOf(Vec<Type>),
+}
+
+pub struct DateFormat {
+    source: String,
+    pattern: Pattern,
+}
+
+/// How the input writes numbers, dates and null.
+#[derive(Clone, Copy)]
+pub struct Conventions<'a> {
+    pub decimal_mark: DecimalMark,
+    /// For times that name none.
+    pub zone: Option<&'a Zone>,
+    /// The earliest year that two digits can mean.
+    pub first_year: i64,
+    pub null_strings: &'a [String],
+}
+
+impl FromStr for Type {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, pattern) = text.split_once(':').unwrap_or((text, ""));
+        match (name.trim().to_ascii_lowercase().as_str(), pattern) {
+            ("date" | "timestamp", "") => Err("a date needs its pattern, as in date:dd/MM/yyyy".to_owned()),
+            ("date" | "timestamp", source) => match Pattern::compile(source) {
+                Ok(pattern) => Ok(Self::Date(DateFormat { source: source.into(), pattern }.into())),
+                Err(error) => Err(format!("bad date pattern: {error}")),
+            },
+            (name, "") if let Some(kind) = Self::named(name) => Ok(kind),
+            _ => Err("the type must be int, float, bool, json, date:PATTERN or string, or Avro's name for one".to_owned()),
+        }
+    }
+}
+
+/// Names and date patterns may both hold `=`, so each place is tried.
+pub fn parse_typed_name(text: &str) -> Result<(String, Type), String> {
+    let mut parsed = Err("expected NAME=TYPE, such as age=int".to_owned());
+    for (at, _) in text.match_indices('=') {
+        parsed = parsed.or_else(|_| Ok((text[..at].trim().to_owned(), text[at + 1..].parse()?)));
+    }
+    parsed
+}
+
+impl Type {
+    /// By our name for it, or Avro's.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "string" | "bytes" | "enum" | "fixed" | "uuid" => Self::String,
+            "int" | "long" => Self::Int,
+            "float" | "double" | "decimal" => Self::Float,
+            "bool" | "boolean" => Self::Bool,
+            "json" | "record" | "array" | "map" => Self::Json,
+            // With no pattern to go by, a count since 1970 is a number and other text is left alone.
+            _ if name == "date" || name.starts_with("time") && name.contains('-') => {
+                Self::OneOf(vec![Self::Int, Self::String])
+            }
+            _ => return None,
+        })
+    }
+
+    /// Converts `value`, or says why it does not fit.
+    #[inline]
+    pub fn apply(&self, value: &mut Value, conventions: Conventions) -> Result<(), String> {
+        let kind = value.kind();
+        let Some(text) = value.text() else { return Ok(()) };
+        let is_text = kind == Kind::String;
+        *value = match self {
+            Self::String if is_text => return Ok(()),
+            Self::String => Value::Text(text.into_owned().into()),
+            Self::Json | Self::OneOf(_) if !is_text => return Ok(()),
+            // An empty string would give a typed field a second type.
+            _ if text.trim().is_empty() || conventions.is_null(text.trim()) => Value::Null,
+            _ => {
+                let decimal_mark =
+                    if is_text { conventions.decimal_mark } else { DecimalMark::Point };
+                self.read(text.trim(), Conventions { decimal_mark, ..conventions })
+                    .map_err(|fault| blame(text.trim(), &fault))?
+            }
+        };
+        Ok(())
+    }
+
+    #[inline]
+    fn read(&self, text: &str, conventions: Conventions) -> Result<Value<'static>, String> {
+        let mark = conventions.decimal_mark;
+        let is_whole = |number: &str| !number.contains(['.', 'e', 'E']);
+        Ok(match self {
+            Self::String => Value::Text(text.to_owned().into()),
+            Self::Int => match number::to_json(text, mark) {
+                Ok(number) if is_whole(&number) => Value::Json(number.into()),
+                Err(Misfit::Ambiguous) => return Err(explain(Misfit::Ambiguous, mark).into()),
+                _ => return Err("is not an int, as --type requires".into()),
+            },
+            Self::Float => {
+                let number = number::to_json(text, mark).map_err(|misfit| explain(misfit, mark))?;
+                // A server that sees 10 first would make the field a whole number for good.
+                Value::Json(if is_whole(&number) { number + ".0" } else { number }.into())
+            }
+            Self::Bool => {
+                Value::boolean(read_bool(text).ok_or("is not a bool, such as true, no or 1")?)
+            }
+            Self::Json => {
+                Value::parse_untidy(text).map_err(|cause| format!("is not JSON: {cause}"))?
+            }
+            Self::Date(format) => {
+                let misfit = |cause| format!("is not a date like {}: {cause}", format.source);
+                Value::Text(format.to_iso(text, conventions).map_err(misfit)?.into())
+            }
+            Self::OneOf(choices) if choices.is_empty() => {
+                return Self::String.read(text, conventions);
+            }
+            Self::OneOf(choices) => {
+                let fit = choices.iter().find_map(|choice| choice.read(text, conventions).ok());
+                fit.ok_or("fits none of the types that the schema allows")?
+            }
+        })
+    }
+}
+
+impl Conventions<'_> {
+    #[inline]
+    pub fn is_null(&self, text: &str) -> bool {
+        self.null_strings.iter().any(|null| null == text)
+    }
+}
+
+fn blame(text: &str, fault: &str) -> String {
+    let may_mean_null = text.len() <= 8
+        && !text.contains(|it: char| it.is_numeric() || it.is_control() || it == '\'');
+    let remedy = if may_mean_null {
+        format!("; if it means null, give --null-string '{text}'")
+    } else {
+        String::new()
+    };
+    format!("{} {fault}{remedy}", excerpt(text))
+}
+
+fn explain(misfit: Misfit, mark: DecimalMark) -> &'static str {
+    match (misfit, mark) {
+        (Misfit::Ambiguous, _) => {
+            "is ambiguous; say which separator is the decimal one with --decimal-comma or --decimal-point"
+        }
+        (Misfit::NeedsComma, _) => "is a number only with --decimal-comma",
+        (Misfit::NotANumber, DecimalMark::Comma) => "is not a number under --decimal-comma",
+        (Misfit::NotANumber, _) => "is not a number, as --type requires",
+    }
+}
+
+fn read_bool(cell: &str) -> Option<bool> {
+    let is_among = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    let is_true = is_among(["true", "t", "yes", "y", "1"]);
+    (is_true || is_among(["false", "f", "no", "n", "0"])).then_some(is_true)
+}
+
+impl DateFormat {
+    /// With a time only if the cell has one, and in UTC only if its zone is known.
+    fn to_iso(&self, cell: &str, conventions: Conventions) -> anyhow::Result<String> {
+        let parsed =
+            self.pattern.parse(cell, Mode::Lenient)?.with_years_from(conventions.first_year);
+        let local = parsed.local()?;
+        anyhow::ensure!(parsed.is_real_day(), "there is no such day");
+        anyhow::ensure!(
+            parsed.has_time() || !parsed.has_minute(),
+            "mm is minutes; the month is MM"
+        );
+        let year = local.date.year;
+        anyhow::ensure!(
+            !(0..1000).contains(&year) || cell.contains(&format!("{year:04}")),
+            "its year would be {year}; a year of two digits is yy"
+        );
+        Ok(match (parsed.has_time(), parsed.has_zone() || conventions.zone.is_some()) {
+            (true, true) => parsed.to_instant(conventions.zone.unwrap_or(Zone::utc()))?.to_string(),
+            (true, false) => local.to_string(),
+            (false, _) => local.date.to_string(),
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! What is worth saying about a table that can still be read.
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Title,
+    Escape,
+    RepeatedHeader,
+    Separator,
+    Quote,
+    Header,
+    Comment,
+    SwallowedRows,
+    ShortRow,
+    CutFile,
+}
+
+#[derive(Clone)]
+pub struct Remark {
+    topic: Topic,
+    pub text: String,
+}
+
+impl Remark {
+    /// Whether the reading may be wrong. Otherwise this only says what was done.
+    pub fn is_doubt(&self) -> bool {
+        !matches!(self.topic, Topic::Title | Topic::Escape | Topic::RepeatedHeader)
+    }
+}
+
+/// The first remark on each topic.
+#[derive(Default)]
+pub struct Remarks(Vec<Remark>);
+
+impl Remarks {
+    pub(super) fn add(&mut self, topic: Topic, text: impl FnOnce() -> String) {
+        if self.0.iter().all(|remark| remark.topic != topic) {
+            self.0.push(Remark { topic, text: text() });
+        }
+    }
+
+    /// Takes in `later` remarks, and gives those on new topics.
+    pub fn absorb(&mut self, later: &Remarks) -> &[Remark] {
+        let known = self.0.len();
+        later.0.iter().for_each(|remark| self.add(remark.topic, || remark.text.clone()));
+        &self.0[known..]
+    }
+}

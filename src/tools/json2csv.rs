@@ -1,0 +1,277 @@
+//! `json2csv`: converts JSON objects to CSV.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use indexmap::IndexSet;
+
+use super::shared::records::{CsvArgs, RecipeArgs, Settings, ValueArgs};
+use crate::json::Kind;
+use crate::record::{Convert, Converted, Format, Job, Object, Raw, Shaping, Value};
+use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
+use crate::table::dialect::parse_separator;
+use crate::table::excerpt;
+use crate::text::{BOM, Charset};
+
+const MANUAL: Manual = Manual {
+    name: "json2csv",
+    summary: "Convert a JSON array or NDJSON to CSV",
+    description: "Each object becomes a row. Nested keys become columns such as address.city, \
+        which csv2json --nest turns back. An array becomes JSON text, and null an empty cell.
+
+        The columns are those of all the records, in the order in which they first appear, so the \
+        input is read twice. --keep fixes the columns, and then each row is written as it arrives.",
+    examples: r#"
+# Every key of every record
+$ echo '[{"id":1,"to":{"city":"Oslo"}},{"id":2,"tags":["a"]}]' | json2csv
+id,to.city,tags
+1,Oslo,
+2,,"[""a""]"
+
+# Two columns of the list inside a reply
+$ splitjson -p '$.lines' order.json | json2csv --keep sku,qty -d ';' | head -n 1
+sku;qty
+"#,
+    reads: "filename.",
+    writes: "filename (with .csv for its extension), mime.type and record.count.",
+    ..Manual::FILTER
+};
+
+/// With a column for each record's own key, the result would grow as the square of the input.
+const MOST_COLUMNS: usize = 100_000;
+
+#[derive(clap::Args)]
+struct Args {
+    /// JSON files or saved streams [default: standard input]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// The separator: a character, or tab
+    #[arg(short, long, value_name = "CHAR", default_value = ",", value_parser = parse_delimiter)]
+    delimiter: u8,
+
+    /// Put quotes around every cell
+    #[arg(long)]
+    quote_all: bool,
+
+    /// Write no header row
+    #[arg(long)]
+    no_header: bool,
+
+    /// Add a byte order mark, and keep text from being a formula
+    ///
+    /// Text that starts with =, +, -, @, a tab or a carriage return gets a ' in front, unless it
+    /// is a number.
+    #[arg(long)]
+    excel: bool,
+
+    #[command(flatten)]
+    recipe: RecipeArgs,
+
+    #[command(flatten)]
+    values: ValueArgs,
+
+    /// The encoding of the input, unless a byte order mark tells it [default: UTF-8]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    charset: Option<Charset>,
+
+    /// Leave filename as it is
+    #[arg(long, hide_short_help = true)]
+    keep_name: bool,
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, String> {
+    match parse_separator(text)?.bytes() {
+        &[byte] if byte != b'"' => Ok(byte),
+        _ => Err("expected one ASCII character other than \", or tab".to_owned()),
+    }
+}
+
+pub fn main() -> ExitCode {
+    stage::run(&MANUAL, Json2csv::new)
+}
+
+struct Json2csv {
+    settings: Settings,
+    style: Style,
+    has_header: bool,
+    keeps_name: bool,
+}
+
+struct Style {
+    writer: csv::WriterBuilder,
+    is_for_excel: bool,
+}
+
+type Names = IndexSet<String>;
+
+impl Json2csv {
+    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        let recipe = args
+            .recipe
+            .into_recipe(Vec::new(), Shaping { flattens: true, ..Shaping::default() })?;
+        let settings = Settings::new(
+            recipe,
+            Some(Format::Json),
+            CsvArgs::of_charset(args.charset),
+            args.values,
+            common,
+        )?;
+        let mut writer = csv::WriterBuilder::new();
+        let quoting =
+            if args.quote_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
+        writer.delimiter(args.delimiter).quote_style(quoting).buffer_capacity(512);
+        let (plan, style) = (settings.plan(args.files), Style { writer, is_for_excel: args.excel });
+        Ok((
+            Self { settings, style, has_header: !args.no_header, keeps_name: args.keep_name },
+            plan,
+        ))
+    }
+
+    fn find_columns(&self, job: &Job, item: &Item, out: &mut Output) -> stage::Result<Names> {
+        let mut columns = Names::new();
+        if !self.settings.recipe.shaping.keep.is_empty() {
+            let empty = job.shape(Value::Object(Object::default())).map_err(Error::Failed)?;
+            add_columns(&empty, &mut columns);
+            return Ok(columns);
+        }
+        item.rewindable()?;
+        self.settings.open(item, out)?.0.survey(None, &ColumnFinder(job), |found, _| {
+            columns.extend(found.extra.iter().cloned());
+            match columns.len() > MOST_COLUMNS {
+                true => Err(Error::Failed(format!("the records have more than {MOST_COLUMNS} different keys; choose some with --keep"))),
+                false => Ok(()),
+            }
+        })?;
+        Ok(columns)
+    }
+}
+
+impl Tool for Json2csv {
+    fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        let job = self.settings.job(None, item);
+        let columns = self.find_columns(&job, item, out)?;
+        let (mut pass, _) = self.settings.open(item, out)?;
+        let mut top = Vec::from(if self.style.is_for_excel { BOM } else { "" });
+        if self.has_header && !columns.is_empty() {
+            let names: Vec<_> = columns.iter().map(|name| Value::Text(name.into())).collect();
+            self.style.write_row(names.iter(), &mut top);
+        }
+        out.write(&top)?;
+        let rows = RowWriter { job: &job, columns: &columns, style: &self.style };
+        let records =
+            pass.run(None, &rows, out, |converted, _, out| Ok(out.write(&converted.bytes)?))?;
+        if !self.keeps_name {
+            out.rename_result(&out.result_name(item).with_extension("csv"));
+        }
+        out.set("mime.type", "text/csv")?;
+        out.set("record.count", &records.to_string())?;
+        Ok(Outcome::Rewritten)
+    }
+}
+
+/// Gives the value for each column. `column_of` finds the one that has a name, or makes it. A name
+/// that comes twice, as `a.b` can, gains `_2`.
+#[inline]
+fn place<'r>(
+    record: &'r Value,
+    mut column_of: impl FnMut(&str, usize) -> Result<usize, String>,
+) -> Result<Vec<&'r Value<'r>>, String> {
+    let fields = record.as_object().map(Object::fields).unwrap_or_default();
+    let (mut cells, mut next) = (Vec::with_capacity(fields.len()), 0);
+    for field in fields.iter().filter(|field| !field.value.is_missing()) {
+        let (mut column, mut suffix) = (column_of(&field.name, next)?, 1);
+        while cells.get(column).is_some_and(|cell: &&Value| !cell.is_missing()) {
+            suffix += 1;
+            if suffix > 100 {
+                return Err(format!(
+                    "the key {} is repeated more than 100 times",
+                    excerpt(&field.name)
+                ));
+            }
+            column = column_of(&format!("{}_{suffix}", field.name), next)?;
+        }
+        cells.resize(cells.len().max(column + 1), Value::MISSING);
+        (cells[column], next) = (&field.value, column + 1);
+    }
+    Ok(cells)
+}
+
+/// Keys mostly come in the same order, so the `likely` place is tried before the hash.
+#[inline]
+fn find(columns: &Names, name: &str, likely: usize) -> Option<usize> {
+    if columns.get_index(likely).is_some_and(|known| known == name) {
+        Some(likely)
+    } else {
+        columns.get_index_of(name)
+    }
+}
+
+fn add_columns(record: &Value, columns: &mut Names) {
+    // A record at fault fails when its row is written.
+    let _ = place(record, |name, likely| {
+        Ok(find(columns, name, likely).unwrap_or_else(|| columns.insert_full(name.to_owned()).0))
+    });
+}
+
+struct ColumnFinder<'a>(&'a Job<'a>);
+
+impl Convert for ColumnFinder<'_> {
+    type Extra = Names;
+
+    fn record(&self, raw: Raw, index: u64, out: &mut Converted<Names>) -> Result<bool, String> {
+        if let Raw::Json(json, _) = raw
+            && let Some(record) = self.0.of_json(json, index, out)?
+        {
+            add_columns(&record, &mut out.extra);
+        }
+        Ok(false)
+    }
+}
+
+struct RowWriter<'a> {
+    job: &'a Job<'a>,
+    columns: &'a Names,
+    style: &'a Style,
+}
+
+impl Convert for RowWriter<'_> {
+    type Extra = ();
+
+    fn record(&self, raw: Raw, index: u64, out: &mut Converted<()>) -> Result<bool, String> {
+        let Raw::Json(json, _) = raw else { unreachable!("the format is JSON") };
+        let Some(record) = self.job.of_json(json, index, out)? else { return Ok(false) };
+        let mut cells = place(&record, |name, likely| {
+            find(self.columns, name, likely).ok_or_else(|| {
+                format!(
+                    "the key {} was not there when the columns were found; give --keep",
+                    excerpt(name)
+                )
+            })
+        })?;
+        cells.resize(self.columns.len(), Value::MISSING);
+        self.style.write_row(cells.into_iter(), &mut out.bytes);
+        Ok(true)
+    }
+}
+
+impl Style {
+    #[inline]
+    fn write_row<'v>(&self, values: impl Iterator<Item = &'v Value<'v>>, out: &mut Vec<u8>) {
+        let cells = values.map(|value| match value.text().unwrap_or_default() {
+            text if self.is_for_excel && value.kind() == Kind::String && is_formula(&text) => {
+                Cow::Owned(format!("'{text}").into_bytes())
+            }
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        });
+        self.writer.from_writer(out).write_record(cells).expect("memory takes any row");
+    }
+}
+
+fn is_formula(text: &str) -> bool {
+    let is_number = text.ends_with(|it: char| it.is_ascii_digit()) && text.parse::<f64>().is_ok();
+    (text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']))
+        && !is_number
+}

@@ -1,0 +1,69 @@
+//! `json2csv`.
+
+use crate::support::{Run, Sandbox, frame};
+
+fn convert(flags: &[&str], json: impl AsRef<[u8]>) -> Run {
+    Sandbox::new().cmd("json2csv").args(flags).stdin(json).run()
+}
+
+#[test]
+fn every_key_of_every_record_gets_a_column() {
+    for (flags, json, expected) in [
+        (
+            &[][..],
+            r#"[{"a":1.50,"o":{"b":null,"c":{}}},{"z":[1],"a":"x,\"y"}]"#,
+            "a,o.b,o.c,z\n1.50,,{},\n\"x,\"\"y\",,,[1]\n",
+        ),
+        (&[], r#"{"a.b":1,"a":{"b":2}}"#, "a.b,a.b_2\n1,2\n"),
+        (&[], "{\"a\":null}\n{\"a\":\"\\n\"}", "a\n\"\"\n\"\n\"\n"),
+        (&[], "[]", ""),
+        (
+            &["--keep", "o.b,/l[0],o,no", "--rename", "o.b=b"],
+            r#"{"l":[7],"o":{"b":2}}"#,
+            "b,/l[0],o,no\n2,7,\"{\"\"b\"\":2}\",\n",
+        ),
+        (
+            &["--drop", "o.c", "--rename", "/o/b=b", "--where", "${o.b:gt(1)}"],
+            r#"[{"o":{"b":2,"c":3}},{"x":1}]"#,
+            "b\n2\n",
+        ),
+        (&["-d", "tab", "--quote-all", "--no-header"], r#"{"a":1,"b":"x"}"#, "\"1\"\t\"x\"\n"),
+        (
+            &["--excel"],
+            r#"{"=k":"=1+1","n":-5,"s":"-5","t":"@x"}"#,
+            "\u{FEFF}'=k,n,s,t\n'=1+1,-5,-5,'@x\n",
+        ),
+    ] {
+        assert_eq!(convert(flags, json).ok(), expected, "{json}");
+    }
+}
+
+#[test]
+fn a_key_that_only_the_last_of_many_records_has_is_not_lost() {
+    let json = "{\"a\":1}\n".repeat(100_000) + "{\"b\":2}\n";
+    let csv = convert(&[], json).ok();
+    assert!(
+        csv.starts_with("a,b\n1,\n")
+            && csv.ends_with("\n1,\n,2\n")
+            && csv.lines().count() == 100_002
+    );
+}
+
+#[test]
+fn a_bad_record_fails_alone_and_frames_are_relabelled() {
+    let run = convert(&[], frame(&[("filename", "x.json")], "{\"a\":1}\n{\"a\"}\n7\n{\"a\":2}\n"));
+    let frames = run.ends(1, "line 2").says("line 3: the record is a number").frames();
+    assert_eq!(
+        (frames[0].text(), frames[0].get("filename"), frames[0].get("record.count")),
+        ("a\n1\n2\n".into(), Some("x.csv"), Some("2"))
+    );
+    assert_eq!(convert(&[], "[{\"a\":1},{").ends(1, "line 1, column").text(), "");
+}
+
+#[test]
+fn with_fixed_columns_rows_come_out_as_they_arrive() {
+    let mut live = Sandbox::new().cmd("json2csv").args(["--keep", "a"]).spawn();
+    live.send("{\"a\":\"first\"}\n");
+    live.expect("a\nfirst\n");
+    live.finish().ok();
+}
