@@ -19,6 +19,8 @@ pub struct Guess {
     pub dialect: Dialect,
     /// The bytes above the header that are no part of the table.
     pub title_length: usize,
+    /// The header lacks its first cell.
+    pub has_row_names: bool,
     pub remarks: Remarks,
     /// The number of rows from the header on, and whether they are all of one width above 1.
     pub rows: usize,
@@ -162,12 +164,16 @@ pub fn guess(sample: Sample, options: &Options) -> Guess {
     }
 
     let has_header = matches!(options.header, Header::FirstRow);
-    let mut title = title::find(&best.rows, best.width);
+    let has_row_names = has_header && !options.is_ragged && title::has_row_names(&best.rows);
+if has_row_names {
+remarks.add(Topic::RowNames, || "the header has no name for the first column, as R writes it; that is column_1".to_owned());
+}
+let mut title = title::find(&best.rows, best.width).filter(|_| !has_row_names);
     let may_pass = options.skip == Skip::Auto || options.skip == Skip::Unstated && has_header;
     let top = title.take_if(|title| title.is_plain && may_pass).map_or(0, |title| title.rows);
     let mut dialect = best.dialect;
     let rows = &best.rows[top..];
-    if has_header && options.skip != Skip::Lines(0) {
+    if has_header && options.skip != Skip::Lines(0) && !has_row_names {
         title::question_header(
             rows,
             title,
@@ -196,7 +202,8 @@ pub fn guess(sample: Sample, options: &Options) -> Guess {
     Guess {
         dialect,
         title_length: if top == 0 { 0 } else { rows[0].start },
-        remarks,
+        has_row_names,
+ remarks,
         rows: rows.len(),
         is_even: best.width > 1 && rows.iter().all(|row| row.fits(best.width)),
     }

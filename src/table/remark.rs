@@ -4,6 +4,7 @@
 pub enum Topic {
     Title,
     Escape,
+    RowNames,
     RepeatedHeader,
     Separator,
     Quote,
@@ -23,7 +24,7 @@ pub struct Remark {
 impl Remark {
     /// Whether the reading may be wrong. Otherwise this only says what was done.
     pub fn is_doubt(&self) -> bool {
-        !matches!(self.topic, Topic::Title | Topic::Escape | Topic::RepeatedHeader)
+        !matches!(self.topic, Topic::Title | Topic::Escape | Topic::RowNames | Topic::RepeatedHeader)
     }
 }
 
