@@ -23,7 +23,7 @@ _es__put() {
 
     case "${cmd}" in
         es__put)
-            opts="-F -P -a -v -h -V --url --index --type --id --id-field --id-hash --auto-id --op --pipeline --routing --mapping --batch-size --batch-bytes --concurrency --retries --timeout --refresh --gzip --ca-cert --dry-run --tee --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-F -P -a -v -h -V --url --index --type --id --id-field --id-hash --auto-id --op --pipeline --routing --mapping --batch-size --batch-bytes --concurrency --retries --timeout --refresh --gzip --ca-cert --ca-fingerprint --client-cert --client-key --insecure --aws-sigv4 --dry-run --tee --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -91,6 +91,22 @@ _es__put() {
                     ;;
                 --ca-cert)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ca-fingerprint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-cert)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --aws-sigv4)
+                    COMPREPLY=($(compgen -W "es aoss" -- "${cur}"))
                     return 0
                     ;;
                 --from)

@@ -19,7 +19,12 @@ complete -c es-put -l timeout -d 'The time for one request' -r
 complete -c es-put -l refresh -d 'Have documents searchable before they count as delivered' -r -f -a "true\t'Refresh after each request; --refresh alone means this'
 wait_for\t'Wait for the server\'s next refresh'
 false\t'Leave it to the server'"
-complete -c es-put -l ca-cert -d 'Trust the authorities in this PEM file, in place of the system\'s' -r -F
+complete -c es-put -l ca-cert -d 'Trust the certificates in this PEM file, in place of the system\'s' -r -F
+complete -c es-put -l ca-fingerprint -d 'Trust the authority or the certificate with this SHA-256, under any host name' -r
+complete -c es-put -l client-cert -d 'Show the server this certificate, from a PEM file' -r -F
+complete -c es-put -l client-key -d 'The key of --client-cert, unless that file holds it' -r -F
+complete -c es-put -l aws-sigv4 -d 'Sign requests for Amazon OpenSearch Service, with the keys in AWS\'s variables' -r -f -a "es\t'A domain of Amazon OpenSearch Service'
+aoss\t'A collection of OpenSearch Serverless'"
 complete -c es-put -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c es-put -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
 complete -c es-put -l terminate -d 'Drop this relationship on purpose; may be repeated' -r
@@ -33,6 +38,7 @@ fish\t''"
 complete -c es-put -l id-hash -d 'Make the id a hash of the document'
 complete -c es-put -l auto-id -d 'Let the server choose ids'
 complete -c es-put -l gzip -d 'Compress requests'
+complete -c es-put -l insecure -d 'Do not check the server\'s certificate'
 complete -c es-put -l dry-run -d 'Print the bulk body; contact no server'
 complete -c es-put -l tee -d 'Pass delivered FlowFiles on'
 complete -c es-put -s F -l framed -d 'Write a FlowFile stream, whatever the input is'

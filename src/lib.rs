@@ -9,6 +9,7 @@ mod flowfile;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;
+mod http;
 mod java;
 mod json;
 mod os;

@@ -1,7 +1,7 @@
 //! The lines of a bulk request.
 
 use super::Dialect;
-use crate::json::write_string;
+use crate::json::{end_of_string, write_string};
 
 const LONGEST_ID: usize = 512;
 
@@ -26,9 +26,9 @@ pub struct Target {
 impl Target {
     /// The type to send, if the server has types.
     pub fn type_in(&self, dialect: Dialect) -> Option<&str> {
-        dialect
-            .default_type
-            .map(|default| if self.doc_type.is_empty() { default } else { &self.doc_type })
+        Some(self.doc_type.as_str())
+            .filter(|given| !given.is_empty() && dialect.may_have_types())
+            .or(dialect.default_type)
     }
 }
 
@@ -102,4 +102,30 @@ pub fn check_id(id: &str) -> Result<(), String> {
         1..=LONGEST_ID => Ok(()),
         bytes => Err(format!("its id is {bytes} bytes long, and the limit is {LONGEST_ID}")),
     }
+}
+
+/// The lines of one write, with no `_type` in its action.
+pub(super) fn without_type(lines: &[u8]) -> Vec<u8> {
+    const INDEX: &[u8] = br#""_index":"#;
+    const TYPE: &[u8] = br#","_type":"#;
+    let index = memchr::memmem::find(lines, INDEX).expect("every action names one") + INDEX.len();
+    let (start, rest) = lines.split_at(end_of_string(lines, index));
+    let skipped = if rest.starts_with(TYPE) { end_of_string(rest, TYPE.len()) } else { 0 };
+    [start, &rest[skipped..]].concat()
+}
+
+/// Whether `document`, which is compact, is the action line of a bulk request.
+#[inline]
+pub fn is_action_line(document: &[u8]) -> bool {
+    let is_address = |rest: &[u8]| {
+        rest == b"}}"
+            || [&br#""_index":"#[..], br#""_id":"#, br#""_type":"#]
+                .iter()
+                .any(|key| rest.starts_with(key))
+    };
+    [&br#"{"index":{"#[..], br#"{"create":{"#, br#"{"update":{"#, br#"{"delete":{"#]
+        .iter()
+        .any(|start| document.strip_prefix(*start).is_some_and(is_address))
+        && serde_json::from_slice::<serde_json::Map<_, _>>(document)
+            .is_ok_and(|object| object.len() == 1)
 }

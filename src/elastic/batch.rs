@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use super::Action;
+use super::action::without_type;
 
 #[derive(Default)]
 pub struct Batch {
@@ -70,7 +71,13 @@ impl Batch {
     }
 
     /// The request for the documents at `positions`, which ascend.
-    pub(super) fn request(&self, positions: &[usize]) -> Cow<'_, [u8]> {
+    pub(super) fn request(&self, positions: &[usize], with_types: bool) -> Cow<'_, [u8]> {
+        if !with_types {
+            return positions
+                .iter()
+                .flat_map(|position| without_type(self.lines(*position)))
+                .collect();
+        }
         if positions.len() == self.entries.len() {
             return Cow::Borrowed(&self.body);
         }

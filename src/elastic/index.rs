@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
-use ureq::http::Method;
 
 use super::Client;
 use super::reply::ServerError;
+use crate::http::Method;
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -44,7 +44,10 @@ impl Mapping {
             bail!("it must hold a JSON object");
         };
         ensure!(
-            body.len() != 1 || body.values().all(|value| value.get("mappings").is_none()),
+            body.len() != 1
+                || body.iter().all(|(key, value)| key == "properties"
+                    || key == "mappings"
+                    || value.get("mappings").is_none()),
             "it is wrapped in an index's name, as the server prints it; keep only what is inside"
         );
         let is_whole =
@@ -56,16 +59,18 @@ impl Mapping {
         }))
     }
 
-    /// Creates `index` unless it exists. `doc_type` is for a server that has types.
+    /// Creates `index` unless it exists. `doc_type` is for a server that has types. Gives false if
+    /// the credentials may neither create it nor see whether it exists.
     pub fn apply(
         &self,
         client: &Client,
         index: &str,
         doc_type: Option<&str>,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         let path = format!("/{}", utf8_percent_encode(index, ESCAPED_IN_PATHS));
-        if client.call(&Method::HEAD, &path, &[])?.is_success() {
-            return Ok(());
+        let lookup = client.call(&Method::HEAD, &path, &[])?;
+        if lookup.is_success() {
+            return Ok(true);
         }
         let mut body = self.0.clone();
         if let (Some(doc_type), Some(mappings)) = (doc_type, body.get_mut("mappings"))
@@ -77,7 +82,10 @@ impl Mapping {
         let lost_a_race = ServerError::of_request(&reply.body)
             .is_some_and(|error| error.kind.ends_with("already_exists_exception"));
         if reply.is_success() || lost_a_race {
-            return Ok(());
+            return Ok(true);
+        }
+        if (lookup.status, reply.status) == (403, 403) {
+            return Ok(false);
         }
         Err(client
             .refusal(&reply)

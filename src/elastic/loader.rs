@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use anyhow::bail;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
-use ureq::http::Method;
 
-use super::backoff::Backoff;
-use super::client::{Reply, Setback};
-use super::reply::{self, Judgement, ServerError};
-use super::{Batch, Client, Op, Verdict};
+use super::client::{Reply, Transient};
+use super::judge::{Fault, Refusal, judge_item, judge_request};
+use super::reply::{self, ServerError};
+use super::{Batch, Client, Effect, Op, Verdict};
+use crate::http::{Backoff, Method};
 
 /// No server that means to take documents sets its limit below this.
 const SMALL_REQUEST: usize = 4 << 10;
@@ -35,6 +35,8 @@ pub struct Loader {
     path: String,
     /// The size of the smallest request that the server has refused for its size.
     too_large: AtomicUsize,
+    /// The server would not tell its version, and has turned out to have no types.
+    drops_types: AtomicBool,
 }
 
 /// Documents that go in one request.
@@ -49,20 +51,25 @@ struct Group {
 enum Next {
     Finish,
     Halve,
-    Retry(Setback),
+    Repeat,
+    Retry(Transient),
     /// The server is too busy for the whole request, and may have room for less.
-    Shrink(Setback),
+    Shrink(Transient),
 }
 
 impl Loader {
     pub fn new(client: Client, options: BulkOptions) -> Self {
         let refresh = options.refresh.map(|when| format!("&refresh={when}")).unwrap_or_default();
         let path = format!("/_bulk?{}{refresh}", reply::FILTER);
-        Loader { client, options, path, too_large: usize::MAX.into() }
+        Loader { client, options, path, too_large: usize::MAX.into(), drops_types: false.into() }
     }
 
     pub fn client(&self) -> &Client {
         &self.client
+    }
+
+    pub fn op(&self) -> Op {
+        self.options.op
     }
 
     /// A verdict for each document of `batch`, in order.
@@ -78,12 +85,12 @@ impl Loader {
         {
             return Err(self
                 .client
-                .outage(format!("every request is refused, whatever it holds: {reason}")));
+                .outage(&format!("every request is refused, whatever it holds: {reason}")));
         }
         Ok(verdicts)
     }
 
-    fn post(&self, body: &[u8]) -> anyhow::Result<Result<Reply, Setback>> {
+    fn post(&self, body: &[u8]) -> anyhow::Result<Result<Reply, Transient>> {
         let mut headers = vec![("content-type", "application/x-ndjson")];
         let mut body = Cow::Borrowed(body);
         if self.options.gzip {
@@ -109,22 +116,23 @@ impl Delivery<'_> {
             match self.attempt(&mut group)? {
                 Next::Finish => break,
                 Next::Halve => return self.halve(group),
-                Next::Shrink(setback) => {
-                    client.wait_out(&setback, &mut group.backoff)?;
+                Next::Repeat => {}
+                Next::Shrink(transient) => {
+                    client.wait_out(&transient, &mut group.backoff)?;
                     if group.backoff.retries() > 1 && group.positions.len() > 1 {
                         return self.halve(group);
                     }
                 }
-                Next::Retry(setback) => {
-                    if setback.is_uncertain && !self.loader.options.has_ids {
-                        return Err(client.outage(format!(
+                Next::Retry(transient) => {
+                    if transient.is_uncertain && !self.loader.options.has_ids {
+                        return Err(client.outage(&format!(
                             "{}; the documents may have been written, and with --auto-id a resend \
                              could duplicate them",
-                            setback.cause
+                            transient.cause
                         )));
                     }
-                    group.is_resent |= setback.is_uncertain;
-                    client.wait_out(&setback, &mut group.backoff)?;
+                    group.is_resent |= transient.is_uncertain;
+                    client.wait_out(&transient, &mut group.backoff)?;
                 }
             }
         }
@@ -140,21 +148,20 @@ impl Delivery<'_> {
     }
 
     fn attempt(&mut self, group: &mut Group) -> anyhow::Result<Next> {
-        let Loader { client, too_large, .. } = self.loader;
-        let body = self.batch.request(&group.positions);
+        let Loader { client, too_large, drops_types, options, .. } = self.loader;
+        let has_types = !drops_types.load(Relaxed);
+        let body = self.batch.request(&group.positions, has_types);
         if body.len() >= too_large.load(Relaxed) && group.positions.len() > 1 {
             return Ok(Next::Halve);
         }
         let reply = match self.loader.post(&body)? {
             Ok(reply) if reply.is_success() => return self.take_items(&reply, group),
             Ok(reply) => reply,
-            Err(setback) => return Ok(Next::Retry(setback)),
+            Err(transient) => return Ok(Next::Retry(transient)),
         };
         let error = ServerError::of_request(&reply.body);
-        let is_too_large =
-            reply.status == 413 || error.as_ref().is_some_and(ServerError::exceeds_indexing_memory);
-        let verdict = match (reply.status, error) {
-            _ if is_too_large => {
+        let verdict = match judge_request(reply.status, error.as_ref(), body.len()) {
+            Refusal::TooLarge => {
                 too_large.fetch_min(body.len(), Relaxed);
                 let reason = client.describe(&reply);
                 let reason = format!("even alone, its {} bytes are too much: {reason}", body.len());
@@ -164,19 +171,26 @@ impl Delivery<'_> {
                     Verdict::Rejected(reason)
                 }
             }
-            (400, Some(error)) if error.is_about_a_document() => {
-                Verdict::Rejected(client.describe(&reply))
+            Refusal::HasType if has_types => {
+                drops_types.store(true, Relaxed);
+                return Ok(Next::Repeat);
             }
-            (400, Some(_)) => Verdict::Doubted(client.describe(&reply)),
-            (_, Some(error)) if error.kind == "cluster_block_exception" && reply.status != 503 => {
-                return Err(client.refusal(&reply));
+            Refusal::LacksType => bail!(
+                "{}; the server is Elasticsearch 5 or 6, so give --type",
+                client.refusal(&reply)
+            ),
+            Refusal::Index if options.has_one_index => {
+                bail!("{}; see --index", client.refusal(&reply))
             }
-            (status, _) => {
-                let setback = client.setback(&reply).ok_or_else(|| client.refusal(&reply))?;
-                return Ok(if status == 429 {
-                    Next::Shrink(setback)
+            Refusal::Document | Refusal::Index => Verdict::Rejected(client.describe(&reply)),
+            Refusal::Unclear | Refusal::HasType => Verdict::Doubted(client.describe(&reply)),
+            Refusal::Blocked => return Err(client.refusal(&reply)),
+            Refusal::Other => {
+                let transient = client.transient(&reply).ok_or_else(|| client.refusal(&reply))?;
+                return Ok(if reply.status == 429 {
+                    Next::Shrink(transient)
                 } else {
-                    Next::Retry(setback)
+                    Next::Retry(transient)
                 });
             }
         };
@@ -188,35 +202,48 @@ impl Delivery<'_> {
     /// Leaves in `group` the documents that the server has put off.
     fn take_items(&mut self, reply: &Reply, group: &mut Group) -> anyhow::Result<Next> {
         let Loader { client, options, .. } = self.loader;
-        let judgements = match reply::judge(&reply.body, group.positions.len()) {
-            Ok(judgements) => judgements,
+        let items = match reply::items(&reply.body, group.positions.len()) {
+            Ok(items) => items,
             // A proxy's sign-in page, say.
             Err(_) if reply.body.trim_ascii_start().starts_with(b"<") => {
                 return Err(client.refusal(reply));
             }
-            Err(cause) => return Ok(Next::Retry(Setback::new(cause, true))),
+            Err(cause) => return Ok(Next::Retry(Transient::new(cause, true))),
         };
-        let (mut put_off, mut why, mut perhaps_ours) = (Vec::new(), None, Vec::new());
-        for (&position, judgement) in group.positions.iter().zip(judgements) {
-            let creates = options.op == Op::Create;
-            self.verdicts[position] = Some(match judgement {
-                Judgement::Done => Verdict::Delivered,
-                Judgement::Conflict(_) if creates && self.batch.id_is_derived(position) => {
-                    Verdict::Delivered
+        let (mut put_off, mut perhaps_ours, mut next) = (Vec::new(), Vec::new(), Next::Finish);
+        let (creates, is_alone) = (options.op == Op::Create, group.positions.len() == 1);
+        for (&position, item) in group.positions.iter().zip(items) {
+            self.verdicts[position] = Some(match judge_item(&item) {
+                Ok(effect) => Verdict::Delivered(effect),
+                Err((Fault::Conflict, _)) if creates && self.batch.id_is_derived(position) => {
+                    Verdict::Delivered(Effect::AlreadyThere)
                 }
-                Judgement::Conflict(reason) if !matches!(options.op, Op::Update | Op::Upsert) => {
+                Err((Fault::Conflict, reason))
+                    if !matches!(options.op, Op::Update | Op::Upsert) =>
+                {
                     perhaps_ours.extend((creates && group.is_resent).then_some(position));
-                    Verdict::Rejected(client.redact(reason))
+                    Verdict::Rejected(client.redact(&reason))
                 }
-                Judgement::Later(reason) | Judgement::Conflict(reason) => {
+                Err((Fault::Index, reason)) if options.has_one_index => {
+                    bail!(client.outage(&reason))
+                }
+                Err((Fault::Outage, reason)) => bail!(client.outage(&reason)),
+                Err((Fault::Size, reason)) if is_alone => Verdict::Rejected(client.redact(&reason)),
+                Err((Fault::Document | Fault::Index, reason)) => {
+                    Verdict::Rejected(client.redact(&reason))
+                }
+                Err((fault, reason)) => {
                     put_off.push(position);
-                    why = Some(reason);
+                    next = match next {
+                        Next::Finish if fault == Fault::Size => Next::Halve,
+                        Next::Retry(known) if known.is_uncertain => Next::Retry(known),
+                        _ if fault == Fault::Size => next,
+                        _ => Next::Retry(Transient::new(
+                            client.redact(&reason),
+                            fault == Fault::Unknown,
+                        )),
+                    };
                     continue;
-                }
-                Judgement::NoIndex(reason) if options.has_one_index => bail!(client.outage(reason)),
-                Judgement::Outage(reason) => bail!(client.outage(reason)),
-                Judgement::Rejected(reason) | Judgement::NoIndex(reason) => {
-                    Verdict::Rejected(client.redact(reason))
                 }
             });
         }
@@ -225,8 +252,7 @@ impl Delivery<'_> {
             group.backoff = Backoff::default();
         }
         group.positions = put_off;
-        Ok(why
-            .map_or(Next::Finish, |reason| Next::Retry(Setback::new(client.redact(reason), false))))
+        Ok(next)
     }
 
     /// After a lost reply, a taken id may be our own earlier attempt or a real clash. The stored
@@ -248,7 +274,7 @@ impl Delivery<'_> {
             let stored: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
             for (at, (&position, document)) in positions.iter().zip(documents).enumerate() {
                 if document.is_some_and(|document| document == stored["docs"][at]["_source"]) {
-                    self.verdicts[position] = Some(Verdict::Delivered);
+                    self.verdicts[position] = Some(Verdict::Delivered(Effect::AlreadyThere));
                 }
             }
         }

@@ -5,19 +5,21 @@
 //! document. An error from here is an outage: it says nothing against any document.
 
 mod action;
-mod backoff;
 mod batch;
 mod client;
+mod credentials;
 mod endpoint;
 mod index;
+mod judge;
 mod loader;
 mod reply;
 mod server;
 
-pub use action::{Action, Op, Target, check_id};
+pub use action::{Action, Op, Target, check_id, is_action_line};
 pub use batch::Batch;
-pub use client::{Client, ClientOptions};
-pub use endpoint::{Credentials, Endpoint};
+pub use client::Client;
+pub use credentials::{AwsService, Credentials};
+pub use endpoint::Endpoint;
 pub use index::{Mapping, check_index_name};
 pub use loader::{BulkOptions, Loader};
 pub use server::Dialect;
@@ -25,10 +27,22 @@ pub use server::Dialect;
 /// What became of one document.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
-    Delivered,
+    Delivered(Effect),
     /// The server will never take it as it is, for this reason.
     Rejected(String),
     /// Rejected with its whole request, by a server that has yet to accept one: our settings may
     /// be to blame instead.
     Doubted(String),
+}
+
+/// What the server did with a document that it took.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Created,
+    /// It replaced, updated or deleted the one with its id.
+    Changed,
+    /// A pipeline dropped it, or there was nothing to change.
+    Nothing,
+    /// An earlier run or attempt has created it.
+    AlreadyThere,
 }

@@ -1,15 +1,17 @@
 //! What differs between server versions.
 
 use serde::Deserialize;
-use ureq::http::Method;
 
 use super::Client;
+use crate::http::Method;
 
 /// The default is that of Elasticsearch 7 and later, and of OpenSearch.
 #[derive(Clone, Copy, Default)]
 pub struct Dialect {
     /// On Elasticsearch 5 and 6 every document needs a type; this one unless another is given.
     pub default_type: Option<&'static str>,
+    /// The server would not tell its version.
+    is_unknown: bool,
 }
 
 #[derive(Deserialize)]
@@ -24,14 +26,16 @@ struct Version {
 }
 
 impl Dialect {
-    /// Asks the server. One that will not say, as to a key that may only write, is taken as current.
+    /// Asks the server, which will not tell a key that may only write.
     pub fn of(client: &Client) -> anyhow::Result<Self> {
         let reply = client.call(&Method::GET, "/", &[])?;
         if reply.status == 401 || (300..400).contains(&reply.status) {
             return Err(client.refusal(&reply));
         }
         let greeting = serde_json::from_slice::<Greeting>(&reply.body);
-        Ok(greeting.map(|greeting| Self::of_version(&greeting.version)).unwrap_or_default())
+        Ok(greeting.map_or(Dialect { default_type: None, is_unknown: true }, |greeting| {
+            Self::of_version(&greeting.version)
+        }))
     }
 
     fn of_version(version: &Version) -> Self {
@@ -43,11 +47,15 @@ impl Dialect {
             (Some(..=6), _) => Some("doc"),
             _ => None,
         };
-        Dialect { default_type }
+        Dialect { default_type, is_unknown: false }
     }
 
     pub fn has_types(self) -> bool {
         self.default_type.is_some()
+    }
+
+    pub fn may_have_types(self) -> bool {
+        self.has_types() || self.is_unknown
     }
 
     /// It lost its underscore in the release that dropped types.

@@ -182,7 +182,8 @@ impl Routes {
         let (is_sink, is_listing) = (plan.role != Role::Filter, plan.is_listing);
         let mut routes = Routes { from, all, is_sink, is_listing, sends_originals: false };
         routes.apply(flags)?;
-        routes.sends_originals = routes.named(ORIGINAL).is_some_and(|it| !it.queues.is_empty());
+        routes.sends_originals =
+            routes.all.iter().skip(1).any(|it| it.name == ORIGINAL && !it.queues.is_empty());
         Ok(routes)
     }
 

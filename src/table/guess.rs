@@ -63,7 +63,8 @@ impl<'a> Reading<'a> {
         });
         let tidiness = if all > 0.0 { tidy / all } else { 0.0 };
         // An even start counts for little if the cells are full of another separator.
-let bonus = if starts_evenly { 0.5 * tidiness * tidiness } else { 0.0 } + if given_width == Some(width) { 0.5 } else { 0.0 };
+        let bonus = if starts_evenly { 0.5 * tidiness * tidiness } else { 0.0 }
+            + if given_width == Some(width) { 0.5 } else { 0.0 };
         // A separator that only ever ends rows is weak evidence, and `||` beats the `|` inside it.
         let weight = match scored.iter().map(|row| row.reach).max() {
             _ if width == 1 => 0.0,
@@ -165,10 +166,13 @@ pub fn guess(sample: Sample, options: &Options) -> Guess {
 
     let has_header = matches!(options.header, Header::FirstRow);
     let has_row_names = has_header && !options.is_ragged && title::has_row_names(&best.rows);
-if has_row_names {
-remarks.add(Topic::RowNames, || "the header has no name for the first column, as R writes it; that is column_1".to_owned());
-}
-let mut title = title::find(&best.rows, best.width).filter(|_| !has_row_names);
+    if has_row_names {
+        remarks.add(Topic::RowNames, || {
+            "the header has no name for the first column, as R writes it; that is column_1"
+                .to_owned()
+        });
+    }
+    let mut title = title::find(&best.rows, best.width).filter(|_| !has_row_names);
     let may_pass = options.skip == Skip::Auto || options.skip == Skip::Unstated && has_header;
     let top = title.take_if(|title| title.is_plain && may_pass).map_or(0, |title| title.rows);
     let mut dialect = best.dialect;
@@ -203,7 +207,7 @@ let mut title = title::find(&best.rows, best.width).filter(|_| !has_row_names);
         dialect,
         title_length: if top == 0 { 0 } else { rows[0].start },
         has_row_names,
- remarks,
+        remarks,
         rows: rows.len(),
         is_even: best.width > 1 && rows.iter().all(|row| row.fits(best.width)),
     }

@@ -136,7 +136,11 @@ impl<R: Input> Top<'_, R> {
     }
 
     /// The columns, the blank rows above the header, and the header as written.
-    fn read_header(&mut self, dialect: &Dialect, has_row_names: bool) -> Result<(Columns, String, String), Error> {
+    fn read_header(
+        &mut self,
+        dialect: &Dialect,
+        has_row_names: bool,
+    ) -> Result<(Columns, String, String), Error> {
         let limit = self.options.limit;
         if let Header::Given(names) = &self.options.header {
             return Ok((Columns::from_header(names), String::new(), String::new()));
@@ -157,7 +161,12 @@ impl<R: Input> Top<'_, R> {
                 Ok(Some(row)) if row.misquoted.is_some() => {
                     return Err(Error::MisquotedHeader { line: row.line() });
                 }
-                Ok(Some(row)) => (Columns::from_header(has_row_names.then(Default::default).into_iter().chain(row.values())), row.span),
+                Ok(Some(row)) => (
+                    Columns::from_header(
+                        has_row_names.then(Default::default).into_iter().chain(row.values()),
+                    ),
+                    row.span,
+                ),
                 Err(Halt::Broken(error)) => return Err(error),
                 Err(Halt::Unfinished) if text.len() > limit.max(BLOCK) => {
                     return Err(self.too_long());
@@ -170,8 +179,12 @@ impl<R: Input> Top<'_, R> {
                     continue;
                 }
             };
-            let first_cell = if has_row_names { format!("\"\"{}", dialect.separator.as_str()) } else { String::new() };
-let (blank_rows, header) =
+            let first_cell = if has_row_names {
+                format!("\"\"{}", dialect.separator.as_str())
+            } else {
+                String::new()
+            };
+            let (blank_rows, header) =
                 (text[..span.start].to_owned(), first_cell + &text[span.clone()]);
 
             self.source.consume(span.end);

@@ -24,7 +24,10 @@ pub struct Remark {
 impl Remark {
     /// Whether the reading may be wrong. Otherwise this only says what was done.
     pub fn is_doubt(&self) -> bool {
-        !matches!(self.topic, Topic::Title | Topic::Escape | Topic::RowNames | Topic::RepeatedHeader)
+        !matches!(
+            self.topic,
+            Topic::Title | Topic::Escape | Topic::RowNames | Topic::RepeatedHeader
+        )
     }
 }
 

@@ -89,8 +89,8 @@ pub fn find(rows: &[Profile], width: usize) -> Option<Title> {
     ];
     let weight: i32 = signs.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum();
     // A row of many names may be the header, with a second one of details below it.
-let is_brief = top.iter().all(|row| row.filled <= 3 || is_note(row) || !row.fits(width));
-Some(Title { rows: count, is_plain: is_brief && weight >= 2 })
+    let is_brief = top.iter().all(|row| row.filled <= 3 || is_note(row) || !row.fits(width));
+    Some(Title { rows: count, is_plain: is_brief && weight >= 2 })
 }
 
 pub fn passed_over(first: &Profile, header: &Profile) -> String {
@@ -131,7 +131,9 @@ pub fn question_header(
                 first.quoted()
             )
         });
-    } else if let [second, rest @ ..] = below && is_second_header(second, rest) {
+    } else if let [second, rest @ ..] = below
+        && is_second_header(second, rest)
+    {
         remarks.add(Topic::Header, || {
             format!(
                 "{}: it was read as a row, but looks like a second header; if it is, give --skip-rows {} \
@@ -164,9 +166,12 @@ fn later_header(rows: &[Profile]) -> Option<usize> {
 
 /// Units or details: words over several columns of figures, and no figure of its own.
 fn is_second_header(row: &Profile, below: &[Profile]) -> bool {
-    let headed = numeric_columns(below, row.cells.len()).filter(|(column, _)| row.kind(*column) == Kind::Word);
+    let headed = numeric_columns(below, row.cells.len())
+        .filter(|(column, _)| row.kind(*column) == Kind::Word);
     let headed = headed.count();
-below.len() > 2 && (headed > 1 || headed == 1 && row.filled == 1 && row.cells.len() > 2) && !row.cells.iter().any(|(kind, _)| *kind == Kind::Figure)
+    below.len() > 2
+        && (headed > 1 || headed == 1 && row.filled == 1 && row.cells.len() > 2)
+        && !row.cells.iter().any(|(kind, _)| *kind == Kind::Figure)
 }
 
 /// Whether the header lacks a name for the first column, as where R writes row names.
@@ -174,7 +179,8 @@ pub fn has_row_names(rows: &[Profile]) -> bool {
     let [header, below @ ..] = rows else { return false };
     let is_quoted = |(_, text): &(Kind, &str)| text.starts_with('"');
     let mut names = std::collections::HashSet::new();
-    let is_named = |row: &Profile| row.cells.len() == header.cells.len() + 1 && is_quoted(&row.cells[0]);
+    let is_named =
+        |row: &Profile| row.cells.len() == header.cells.len() + 1 && is_quoted(&row.cells[0]);
     below.len() > 1
         && header.cells.len() > 1
         && header.cells.iter().all(is_quoted)

@@ -12,6 +12,7 @@ pub mod extracttext;
 pub mod flowcat;
 pub mod generateflowfile;
 pub mod getfile;
+pub mod invokehttp;
 pub mod json2csv;
 pub mod mergecontent;
 pub mod putfile;

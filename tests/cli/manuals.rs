@@ -66,21 +66,27 @@ impl Transcript {
         let server = format!("http://{}", unanswering.local_addr().unwrap());
         transcripts.retain(|transcript| !transcript.needs_set_up());
         assert!(transcripts.len() > commands().len());
-        transcripts.iter().for_each(|transcript| transcript.check(&server));
+        transcripts.iter().for_each(|transcript| transcript.check(&server, &server));
     }
 
     /// Whether it needs a server, or a program that a machine with only Rust may lack.
     pub fn needs_set_up(&self) -> bool {
         self.0.iter().any(|(command, _)| {
             command.contains("es-put ") && !command.contains("--dry-run")
-                || ["curl ", "python3 "].iter().any(|program| command.contains(program))
+                || ["curl ", "invokehttp ", "python3 "]
+                    .iter()
+                    .any(|program| command.contains(program))
         })
     }
 
-    pub fn check(&self, server: &str) {
+    pub fn check(&self, server: &str, api: &str) {
         let sandbox = Sandbox::with_examples();
         for (command, expected) in &self.0 {
-            let run = sandbox.script(&format!("exec 2>&1; {command}")).env("ES_URL", server).run();
+            let run = sandbox
+                .script(&format!("exec 2>&1; {command}"))
+                .env("ES_URL", server)
+                .env("API", api)
+                .run();
             let shown = run.text();
             // An example of a failure says so by printing its status.
             assert!(

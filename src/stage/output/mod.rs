@@ -96,6 +96,11 @@ impl Output {
         raw_name::set(&mut self.pending.of_results, "filename", name.as_os_str());
     }
 
+    /// As [`set`](Self::set), for new content and not for `original`.
+    pub fn set_on_result(&mut self, name: &str, value: &str) {
+        self.pending.of_results.set(name, value);
+    }
+
     /// Keeps the sources of the FlowFile in hand from being settled.
     pub fn hold(&mut self, reason: impl Display) {
         self.ledger.hold(|| format!("{}: {reason}", self.command));

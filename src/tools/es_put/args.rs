@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use crate::elastic::Op;
+use crate::elastic::{AwsService, Op};
+use crate::http::TlsOptions;
 use crate::stage::values;
 
 #[derive(clap::Args)]
@@ -106,9 +107,12 @@ pub struct Args {
     #[arg(long, hide_short_help = true)]
     pub gzip: bool,
 
-    /// Trust the authorities in this PEM file, in place of the system's
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
-    pub ca_cert: Option<PathBuf>,
+    #[command(flatten)]
+    pub tls: TlsOptions,
+
+    /// Sign requests for Amazon OpenSearch Service, with the keys in AWS's variables
+    #[arg(long, value_name = "SERVICE", hide_short_help = true)]
+    pub aws_sigv4: Option<AwsService>,
 
     /// Print the bulk body; contact no server
     #[arg(long)]

@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::account::{Account, Place};
 use super::destination::{Candidate, Destination, in_hand};
 use super::ids::Identified;
-use crate::elastic::{Action, Batch, Dialect, Loader, Mapping, Target, Verdict};
+use crate::elastic::{Action, Batch, Dialect, Loader, Mapping, Op, Target, Verdict};
 use crate::flowfile::IN_MEMORY;
 use crate::stage::values::show_count;
 use crate::stage::{self, Error, Item, Open, Report};
@@ -29,6 +29,8 @@ pub struct Dispatcher {
     limits: Limits,
     mapping: Option<Mapping>,
     mapped: HashSet<String>,
+    /// Targets named by date math, which may mean a new index at any time.
+    dated: Vec<Target>,
     /// Known from the first contact, which waits until there is something to send.
     contact: Option<(Dialect, Instant)>,
     batch: Batch,
@@ -37,6 +39,8 @@ pub struct Dispatcher {
     weight: usize,
     in_flight: VecDeque<Flight>,
     account: Account,
+    /// How many documents have had each effect.
+    effects: [u64; 4],
 }
 
 struct Flight {
@@ -71,6 +75,8 @@ impl Dispatcher {
             weight: 0,
             in_flight: VecDeque::new(),
             account: Account::default(),
+            effects: [0; 4],
+            dated: Vec::new(),
         }
     }
 
@@ -93,6 +99,13 @@ impl Dispatcher {
         }
         if self.in_flight.len() >= self.limits.requests {
             self.land(open)?;
+        }
+        if let Some((mapping, (dialect, _))) = self.mapping.as_ref().zip(self.contact) {
+            for target in &self.dated {
+                mapping
+                    .apply(self.loader.client(), &target.index, target.type_in(dialect))
+                    .map_err(Error::Fatal)?;
+            }
         }
         let batch = Arc::new(std::mem::take(&mut self.batch));
         let (loader, cargo) = (Arc::clone(&self.loader), Arc::clone(&batch));
@@ -121,7 +134,8 @@ impl Dispatcher {
                 Ticket::Sent(place, original, target) => {
                     let (item, out) = in_hand(open);
                     match verdicts.next().expect("one for each document") {
-                        Verdict::Delivered => {
+                        Verdict::Delivered(effect) => {
+                            self.effects[effect as usize] += 1;
                             out.count_delivery();
                             target.inspect(|target| out.note_target(*target));
                             self.account.deliver(item, out)?;
@@ -160,16 +174,21 @@ impl Destination for Dispatcher {
         let (dialect, _) = match self.contact {
             Some(contact) => contact,
             None => {
-                client.narrate_to(report.status_line());
+                client.retries.report_to(report.status_line());
                 *self.contact.insert((Dialect::of(client)?, Instant::now()))
             }
         };
         if let Some(mapping) = &self.mapping
             && !self.mapped.contains(&target.index)
         {
-            mapping.apply(client, &target.index, target.type_in(dialect))?;
+            if !mapping.apply(client, &target.index, target.type_in(dialect))? {
+                report.say(format_args!("warning: the credentials may neither see nor create the index {}, so --mapping is not applied", target.index));
+            } else if target.index.starts_with('<') {
+                self.dated.push(target.clone());
+            }
             if self.mapped.len() >= MOST_REMEMBERED_INDICES {
                 self.mapped.clear();
+                self.dated.drain(..self.dated.len().saturating_sub(1));
             }
             self.mapped.insert(target.index.clone());
         }
@@ -227,11 +246,21 @@ impl Destination for Dispatcher {
     fn summary(&self) -> String {
         let Account { delivered, rejected, .. } = self.account;
         let seconds = self.contact.map_or(1.0, |(_, since)| since.elapsed().as_secs_f64());
+        let words = match self.loader.op() {
+            Op::Index | Op::Create => {
+                ["created", "replaced", "dropped by a pipeline", "already there"]
+            }
+            Op::Update | Op::Upsert => ["created", "updated", "unchanged", ""],
+            Op::Delete => ["", "deleted", "not found", ""],
+        };
+        let effects = self.effects.iter().zip(words).filter(|(count, _)| **count > 0);
+        let effects: Vec<_> = effects.map(|(count, word)| format!("{count} {word}")).collect();
+        let effects = if effects.is_empty() { String::new() } else { effects.join(", ") + "; " };
         format!(
-            "{} delivered ({:.0}/s), {rejected} rejected, {} retried",
+            "{} delivered ({effects}{:.0}/s), {rejected} rejected, {} retried",
             show_count(delivered, "document"),
             delivered as f64 / seconds,
-            show_count(self.loader.client().retried(), "request"),
+            show_count(self.loader.client().retries.made(), "request"),
         )
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::account::{Place, SELECTOR};
 use super::destination::{Candidate, Destination};
 use super::ids::{Identified, Ids};
-use crate::elastic::{Action, Op};
+use crate::elastic::{Action, Op, is_action_line};
 use crate::flowfile::identity::Family;
 use crate::json::{self, Kind, Records, Shape};
 use crate::stage::{self, Clash, Error, Item, Open, Overwrites, Target, Watched};
@@ -72,6 +72,12 @@ impl Documents {
             let place = Place { position: record.position, line: record.line, leads };
             is_empty = false;
             match record.document {
+                Ok(document) if record.shape == Shape::TopLevel && is_action_line(document) => {
+                    return Err(Error::Failed(format!(
+                        "line {}: this is in the bulk format, with a line for the action before each document; give the documents alone, or send it as it is with invokehttp",
+                        record.line
+                    )));
+                }
                 Ok(document) => {
                     self.offer(
                         Candidate { item, place, document, target: None },

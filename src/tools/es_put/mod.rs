@@ -12,9 +12,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use crate::elastic::{
-    BulkOptions, Client, ClientOptions, Credentials, Endpoint, Loader, Mapping, Op,
-};
+use crate::elastic::{BulkOptions, Client, Credentials, Endpoint, Loader, Mapping, Op};
+use crate::http::{self, ClientOptions, Retries, Timeout};
 use crate::stage::{
     self, Batching, Common, Drain, Error, Framing, Item, Manual, Open, Plan, Receipts,
     Relationship, Role,
@@ -56,7 +55,16 @@ $ echo '{"city": "Bergen"}' | es-put --index people --id 1 --op update --dry-run
         ("ES_URL", "The default of --url."),
         ("ES_USER, ES_PASSWORD", "Credentials for basic authentication."),
         ("ES_API_KEY", "An API key, encoded or as id:key."),
-        ("HTTPS_PROXY, HTTP_PROXY, NO_PROXY", "A proxy, for any server that is not on loopback."),
+        ("ES_BEARER_TOKEN", "A service account's or OAuth token."),
+        ("ES_CLOUD_ID", "An Elastic Cloud deployment, if there is no URL."),
+        (
+            "AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY",
+            "For --aws-sigv4, with AWS_SESSION_TOKEN and AWS_REGION.",
+        ),
+        (
+            "https_proxy, http_proxy, all_proxy, no_proxy",
+            "A proxy, for any server that is not on loopback.",
+        ),
         ("SSL_CERT_FILE, SSL_CERT_DIR", "Where the system's trusted authorities are."),
     ],
     relationships: &[
@@ -87,6 +95,11 @@ impl EsPut {
         ensure!(
             !args.auto_id || matches!(args.op, Op::Index | Op::Create),
             "this --op needs an id, so --auto-id cannot serve; use --id or --id-field"
+        );
+        ensure!(
+            args.pipeline.as_deref().is_none_or(str::is_empty)
+                || !matches!(args.op, Op::Update | Op::Upsert),
+            "the server runs no --pipeline on an update, so the document would be stored without it; use --op index"
         );
         let targets = Targets::new(&args)?;
         let ids = Ids::new(
@@ -136,22 +149,21 @@ impl EsPut {
 
 /// Checks the server's settings, and makes no contact yet.
 fn dispatcher(args: &mut Args, has_one_index: bool) -> anyhow::Result<Dispatcher> {
-    // The URL may hold a password, so no message repeats it.
-    let url = args.url.as_deref().filter(|url| !url.is_empty()).unwrap_or(DEFAULT_URL);
-    let mut endpoint = Endpoint::parse(url).context("--url (or ES_URL)")?;
-    let credentials = match endpoint.login.take() {
-        Some(login) => Some(login),
-        None => Credentials::from_environment()?,
-    };
-    let requests = usize::from(args.concurrency);
-    let client = Client::new(ClientOptions {
-        endpoint,
-        credentials,
-        ca_cert: args.ca_cert.take(),
-        timeout: args.timeout,
+    let endpoint =
+        match (args.url.as_deref().filter(|url| !url.is_empty()), http::variable("ES_CLOUD_ID")) {
+            (None, Some(id)) => Endpoint::of_cloud_id(&id).context("ES_CLOUD_ID")?,
+            (url, _) => Endpoint::parse(url.unwrap_or(DEFAULT_URL)).context("--url (or ES_URL)")?,
+        };
+    let (credentials, requests) =
+        (Credentials::find(&endpoint, args.aws_sigv4)?, usize::from(args.concurrency));
+    let (tls, timeout) = (std::mem::take(&mut args.tls), Timeout::Total(args.timeout));
+    let http = http::Client::new(ClientOptions {
+        tls,
+        timeout,
         connections: requests,
-        retries: args.retries,
+        spares_loopback: true,
     })?;
+    let client = Client { http, endpoint, credentials, retries: Retries::at_most(args.retries) };
     let options = BulkOptions {
         op: args.op,
         has_ids: !args.auto_id,

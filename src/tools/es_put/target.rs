@@ -97,9 +97,17 @@ impl Targets {
         report: &mut Report,
     ) -> stage::Result<Action> {
         let (target, source) = (&self.evaluated, self.expressions[0].source());
-        let advice = match item.arrived_framed() {
-            true => "check the attribute's name, and that the first stage has -F or is getfile",
-            false => "plain input carries no attributes, so give the first stage -F",
+        let is_from_a_file = ["index_type", "filename", "path"]
+            .iter()
+            .any(|name| self.expressions[0].may_read(name));
+        let advice = match (is_from_a_file, item.arrived_framed()) {
+            (true, true) => {
+                "check the attribute's name, and that the first stage has -F or is getfile"
+            }
+            (true, false) => "plain input carries no attributes, so give the first stage -F",
+            (false, _) => {
+                "an expression reads attributes and not fields, so set one first, as with splitjson | evaluatejsonpath 'NAME=$.NAME'"
+            }
         };
         if target.index.is_empty() {
             return Err(Error::Failed(format!("--index '{source}' comes out empty; {advice}")));
@@ -112,7 +120,7 @@ impl Targets {
                 .warn(item, format_args!("a part of --index is null, giving '{index}'; {advice}"));
         }
         let dialect = destination.prepare(target, report).map_err(Error::Fatal)?;
-        if !dialect.has_types() && !target.doc_type.is_empty() && !self.has_noted_type {
+        if !dialect.may_have_types() && !target.doc_type.is_empty() && !self.has_noted_type {
             self.has_noted_type = true;
             report.say("--type is dropped: only Elasticsearch 5 and 6 have types");
         }

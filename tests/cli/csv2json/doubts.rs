@@ -39,8 +39,13 @@ fn what_is_plainly_no_record_is_passed_over_with_a_notice() {
             "--escape",
             r#"[{"id":"1","note":"the \"big\" one"}]"#,
         ),
-        ("\"n\",\"m\"\n\"r1\",1,2\n\"r2\",3,4\n", "as R writes it", r#"[{"column_1":"r1","n":"1","m":"2"},{"column_1":"r2","n":"3","m":"4"}]"#),
-("id,name,city\n1,Lund\\, Bo,Oslo\n",
+        (
+            "\"n\",\"m\"\n\"r1\",1,2\n\"r2\",3,4\n",
+            "as R writes it",
+            r#"[{"column_1":"r1","n":"1","m":"2"},{"column_1":"r2","n":"3","m":"4"}]"#,
+        ),
+        (
+            "id,name,city\n1,Lund\\, Bo,Oslo\n",
             "--escape",
             r#"[{"id":"1","name":"Lund, Bo","city":"Oslo"}]"#,
         ),
@@ -74,8 +79,13 @@ fn a_doubt_is_a_warning_or_under_strict_a_failure_and_its_advice_settles_it() {
             &["--comment", "#"],
             2,
         ),
-        ("t,v\ns,km/h\n1,2\n3,4\n5,6\n", "second header", &["--skip-rows", "2", "--header", "t,v"], 3),
-("a,b;c\n1,2;3\n", "ambiguous", &["--delimiter", ";"], 1),
+        (
+            "t,v\ns,km/h\n1,2\n3,4\n5,6\n",
+            "second header",
+            &["--skip-rows", "2", "--header", "t,v"],
+            3,
+        ),
+        ("a,b;c\n1,2;3\n", "ambiguous", &["--delimiter", ";"], 1),
         ("a,b,c\n1,2,3\n4\n5,6,7\n", "the row is short", &["--ragged"], 3),
     ] {
         convert(&[], csv).ends(0, warning).says("warning").says(advice[0]);

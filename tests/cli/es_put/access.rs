@@ -6,9 +6,9 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use rustls::ServerConfig;
 use rustls::pki_types::PrivateKeyDer;
 
-use super::mock::{Fault, Mock};
 use super::{against, load};
 use crate::support::Sandbox;
+use crate::support::mock::{Fault, Mock};
 
 const PUT: &str = "es-put --index things -v";
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::mock::{Fault, Mock};
 use super::{against, load, numbered};
+use crate::support::mock::{Fault, Mock};
 use crate::support::{Run, Sandbox, frame, wait_until};
 
 fn rehearse(flags: &str, input: impl AsRef<[u8]>) -> Run {

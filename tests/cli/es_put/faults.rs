@@ -4,8 +4,8 @@ use std::sync::{Arc, Barrier};
 
 use serde_json::json;
 
-use super::mock::{Fault, Mock};
 use super::{against, load, numbered};
+use crate::support::mock::{Fault, Mock};
 use crate::support::{Sandbox, frame, wait_until};
 
 fn once(fault: fn() -> Fault) -> Arc<Mock> {

@@ -1,12 +1,12 @@
-//! `es-put` without a real server. The tests against one are in `opensearch`.
+//! `es-put` without a real server. The tests against one are in `live`.
 
 mod access;
 mod bodies;
 mod faults;
-mod mock;
+mod judging;
 
+use crate::support::mock::Mock;
 use crate::support::{Invocation, Run, Sandbox};
-use mock::Mock;
 
 /// A script whose `es-put` talks to `mock`, and keeps failures in `errors`.
 fn against(mock: &Mock, sandbox: &Sandbox, script: &str) -> Invocation {

@@ -1,6 +1,7 @@
 //! Runs the real binaries in a folder of their own.
 
 mod live;
+pub mod mock;
 mod run;
 mod stream;
 mod terminal;

@@ -1,4 +1,4 @@
-//! A loopback server that stores bulk writes, and goes wrong when told to.
+//! A loopback server that stores bulk writes or answers as it is told, and goes wrong when told to.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -17,11 +17,13 @@ pub struct Request {
     pub body: String,
 }
 
-/// What to do with a bulk request.
+/// What to do with a bulk request, or with any other that Elasticsearch does not know.
 pub enum Fault {
     None,
     /// Writes nothing, and answers with this status line, extra headers and body.
     Answer(&'static str, String, String),
+    /// Closes the connection.
+    HangUp,
     /// Writes, then closes the connection.
     LoseReply,
     /// Writes, then leaves the last item out of the reply.
@@ -33,6 +35,18 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub fn says(status: &'static str, body: impl ToString) -> Self {
+        Fault::Answer(status, String::new(), body.to_string())
+    }
+
+    /// Gives the one document of a request this status and error.
+    pub fn item(status: u16, error: Value) -> Self {
+        Self::says(
+            "200 OK",
+            json!({ "items": [{ "index": { "status": status, "error": error } }] }),
+        )
+    }
+
     pub fn error(status: &'static str, kind: &str) -> Self {
         let body = json!({ "error": { "type": kind, "reason": "as arranged" } });
         Fault::Answer(status, String::new(), body.to_string())
@@ -52,7 +66,7 @@ impl State {
     }
 }
 
-/// Decides on a bulk request, given how many came before it.
+/// Decides on a request to `/_bulk` or `/api`, given how many came before it.
 type Plan = Box<dyn Fn(usize, &Request) -> Fault + Send + Sync>;
 
 pub struct Mock {
@@ -71,6 +85,7 @@ impl Mock {
         Self::start("8.15.0", None, Box::new(plan))
     }
 
+    /// With an empty `version` it is like a server to a key that may only write.
     pub fn start(version: &'static str, tls: Option<ServerConfig>, plan: Plan) -> Arc<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let scheme = if tls.is_some() { "https" } else { "http" };
@@ -99,20 +114,28 @@ impl Mock {
     fn serve(&self, socket: impl Read + Write) -> io::Result<()> {
         let mut socket = BufReader::new(socket);
         while let Some(request) = read_request(&mut socket)? {
-            let earlier_bulks = {
+            let earlier = {
                 let mut state = self.state();
-                let earlier = state.bulks().len();
+                let earlier = state
+                    .requests
+                    .iter()
+                    .filter(|it| it.target.contains("/_bulk") || it.target.contains("/api"))
+                    .count();
                 state.requests.push(request.clone());
                 earlier
             };
             let ok = |body: Value| ("200 OK", String::new(), body.to_string());
             let (status, headers, body) = match request.target.as_str() {
+                _ if self.version.is_empty() && !request.target.contains("/_bulk") => {
+                    ("403 Forbidden", "".into(), "".into())
+                }
                 "GET /" => ok(json!({ "version": { "number": self.version } })),
                 "POST /_mget" => ok(self.fetch(&request.body)),
                 target if target.starts_with("HEAD") => ("404 Not Found", "".into(), "".into()),
                 target if target.starts_with("PUT") => ok(json!({})),
-                _ => match (self.plan)(earlier_bulks, &request) {
+                _ => match (self.plan)(earlier, &request) {
                     Fault::Answer(status, headers, body) => (status, headers, body),
+                    Fault::HangUp => return Ok(()),
                     fault => {
                         let mut items = self.write(&request.body, &fault);
                         match fault {

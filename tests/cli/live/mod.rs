@@ -1,10 +1,13 @@
-//! Flows against a real server. They are ignored by `cargo test`; scripts/test-live runs them.
+//! Flows against real servers. They are ignored by `cargo test`; scripts/test-live runs them.
 
+mod access;
+mod api;
 mod branching;
 mod kills;
 mod loading;
 mod node;
 mod pressure;
+mod services;
 
 use crate::manuals::Transcript;
 
@@ -16,7 +19,8 @@ fn the_examples_that_need_a_server_run_as_printed() {
     transcripts.extend(Transcript::of_page("tests/stored/1/examples.md"));
     transcripts.retain(Transcript::needs_set_up);
     assert!(!transcripts.is_empty());
-    transcripts.iter().for_each(|transcript| transcript.check(&node.url));
+    let httpbin = services::Service::httpbin();
+    transcripts.iter().for_each(|transcript| transcript.check(&node.url, &httpbin.url("http")));
 }
 
 /// The flow that docs/cron.md prints, with more flags for `es-put`.

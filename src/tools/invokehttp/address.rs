@@ -1,0 +1,102 @@
+//! Puts values into a URL so that each stays within the part where it stands.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::expression::{Expression, Part};
+use crate::flowfile::Scope;
+use crate::http::url::UNSAFE;
+use crate::table::excerpt;
+
+/// `%` and `+` stay, so that the result of `urlEncode()` is not encoded twice.
+const IN_PATH: &AsciiSet = &UNSAFE.add(b'?').add(b'#');
+const IN_QUERY: &AsciiSet = &UNSAFE.add(b'#');
+const IN_QUERY_VALUE: &AsciiSet = &IN_QUERY.add(b'&');
+
+pub fn fill(template: &Expression, scope: &dyn Scope, limit: usize) -> Result<String, String> {
+    let (mut url, mut value) = (String::new(), String::new());
+    for (at, part) in template.parts().iter().enumerate() {
+        match part {
+            Part::Text(text) => url.push_str(text),
+            Part::Embedded(embedded) => {
+                value.clear();
+                embedded.write(scope, limit, &mut value).map_err(|error| error.to_string())?;
+                let later = template.parts()[at + 1..].iter().filter_map(|part| {
+                    if let Part::Text(text) = part { Some(text.as_str()) } else { None }
+                });
+                add(&mut url, &value, &later.collect::<String>())?;
+            }
+        }
+    }
+    Ok(url)
+}
+
+/// `later` is the literal text that follows.
+fn add(url: &mut String, value: &str, later: &str) -> Result<(), String> {
+    let escaped = |set| escape_stray_percents(&utf8_percent_encode(value, set).to_string());
+    let Some((_, so_far)) = url.split_once("://") else {
+        url.push_str(value.trim_start());
+        return Ok(());
+    };
+    let rest_of_authority = later.split(['/', '?']).next().unwrap_or_default();
+    let is_host_part =
+        |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it));
+    let addition = match so_far.split_once('?') {
+        Some((_, query)) if query.rsplit('&').next().is_some_and(|pair| pair.contains('=')) => {
+            escaped(IN_QUERY_VALUE)
+        }
+        Some(_) => escaped(IN_QUERY),
+        None if so_far.contains('/') && climbs(value) => {
+            return Err(format!("the value {} would leave its place in the path", excerpt(value)));
+        }
+        None if so_far.contains('/') => escaped(IN_PATH),
+        None if rest_of_authority.contains('@') => {
+            utf8_percent_encode(value, NON_ALPHANUMERIC).to_string()
+        }
+        // The value is the host.
+        None if so_far.is_empty()
+            && (rest_of_authority.is_empty() || rest_of_authority.starts_with(':')) =>
+        {
+            value.to_owned()
+        }
+        // The host is still being spelled.
+        None if so_far.is_empty()
+            || so_far.ends_with(['.', '-', ':', '@'])
+            || !rest_of_authority.is_empty() =>
+        {
+            match is_host_part(value) {
+                true => value.to_owned(),
+                false => {
+                    return Err(format!(
+                        "the value {} cannot be part of a host's name",
+                        excerpt(value)
+                    ));
+                }
+            }
+        }
+        None if value.is_empty() || value.starts_with(['/', '?']) => escaped(IN_QUERY),
+        None => {
+            return Err(format!(
+                "the value {} would change the host; put a / before it",
+                excerpt(value)
+            ));
+        }
+    };
+    url.push_str(&addition);
+    Ok(())
+}
+
+fn climbs(value: &str) -> bool {
+    value.split('/').any(|segment| segment.to_ascii_lowercase().replace("%2e", ".") == "..")
+}
+
+fn escape_stray_percents(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        let is_escape = piece
+            .as_bytes()
+            .get(..2)
+            .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        text + if is_escape { "%" } else { "%25" } + piece
+    })
+}
