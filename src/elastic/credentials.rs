@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use aws_sigv4::http_request::{
     PayloadChecksumKind, SignableBody, SignableRequest, SigningSettings, sign,
 };
@@ -60,25 +60,22 @@ impl Credentials {
             ([("ES_USER", user)], Some(password)) => {
                 Self::header("Basic", &basic_token(user, &password), &password)
             }
-            ([(name @ "ES_BEARER_TOKEN", token)], _) => {
-                Self::header("Bearer", token.trim(), "").context(*name)
+            ([(name, token)], _) if !token.trim().bytes().all(|byte| byte.is_ascii_graphic()) => {
+                bail!("{name} holds a space or another character that no key has")
             }
+            ([("ES_BEARER_TOKEN", token)], _) => Self::header("Bearer", token.trim(), ""),
             // The encoded form that the server hands out, or `id:key`.
-            ([(name, key)], _) => match key.trim().split_once(':') {
+            ([(_, key)], _) => match key.trim().split_once(':') {
                 Some((_, secret)) => {
                     Self::header("ApiKey", &BASE64_STANDARD.encode(key.trim()), secret)
                 }
-                None => Self::header("ApiKey", key.trim(), "").context(*name),
+                None => Self::header("ApiKey", key.trim(), ""),
             },
             ([(one, _), (other, _), ..], _) => bail!("{one} and {other} are both set; unset one"),
         }
     }
 
     fn header(scheme: &str, token: &str, password: &str) -> anyhow::Result<Self> {
-        ensure!(
-            token.bytes().all(|byte| byte.is_ascii_graphic()),
-            "it holds a space or another character that no key has"
-        );
         let mut secrets = Secrets::default();
         secrets.add(token);
         secrets.add(password);

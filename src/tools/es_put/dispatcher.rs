@@ -255,9 +255,10 @@ impl Destination for Dispatcher {
         };
         let effects = self.effects.iter().zip(words).filter(|(count, _)| **count > 0);
         let effects: Vec<_> = effects.map(|(count, word)| format!("{count} {word}")).collect();
-        let effects = if effects.is_empty() { String::new() } else { effects.join(", ") + "; " };
+        let effects =
+            if effects.is_empty() { String::new() } else { format!(" ({})", effects.join(", ")) };
         format!(
-            "{} delivered ({effects}{:.0}/s), {rejected} rejected, {} retried",
+            "{} delivered ({:.0}/s), {rejected} rejected, {} retried{effects}",
             show_count(delivered, "document"),
             delivered as f64 / seconds,
             show_count(self.loader.client().retries.made(), "request"),

@@ -221,21 +221,21 @@ impl Results {
         out.set_on_failure_too("invokehttp.request.url", &clean(&request.uri.to_string()))?;
         out.set_on_failure_too("invokehttp.request.duration", &duration.as_millis().to_string())?;
         out.set_on_failure_too("invokehttp.tx.id", &identity::random())?;
-        // An earlier stage may have set these.
-        [
-            "status.code",
-            "status.message",
-            "response.url",
-            "response.body",
-            "java.exception.message",
-        ]
-        .iter()
-        .for_each(|name| out.remove(&format!("invokehttp.{name}")));
         if let Some(Response { head, uri, .. }) = &response {
             out.set_on_failure_too("invokehttp.status.code", head.status.as_str())?;
             out.set_on_failure_too("invokehttp.status.message", &clean(&head.reason))?;
             out.set_on_failure_too("invokehttp.response.url", &clean(&uri.to_string()))?;
         }
+        // What an earlier stage has said about its own request does not hold for this one.
+        let stale: &[_] = match (&ending, &response) {
+            (Ending::Success, _) => &["response.body", "java.exception.message"],
+            (_, Some(_)) => &["java.exception.message"],
+            (_, None) => &["status.code", "status.message", "response.url", "response.body"],
+        };
+        let stale = stale.iter().map(|name| format!("invokehttp.{name}"));
+        stale
+            .filter(|name| self.attribute.as_ref() != Some(name))
+            .for_each(|name| out.remove(&name));
         let (relationship, is_outage, cause) = match (ending, &response) {
             (Ending::Success, Some(response)) => {
                 return self.take_success(response, &clean, item, out);

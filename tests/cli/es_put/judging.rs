@@ -15,7 +15,7 @@ fn an_item_that_is_no_known_rejection_is_retried_and_then_an_outage() {
         (408, "timeout_exception"),
         (404, "shard_not_found_exception"),
         (503, "cluster_block_exception"),
-        (400, "never_heard_of_exception"),
+        (418, "never_heard_of_exception"),
     ] {
         let (mock, sandbox) =
             (Mock::new(move |_, _| Fault::Items("", status, kind)), Sandbox::new());
@@ -141,7 +141,7 @@ fn ids_from_several_fields_or_from_a_hash_never_change() {
             .to_owned()
     };
     assert_eq!(id("--id-field a --id-field /o/b", r#"{"a":"x|y","o":{"b":2}}"#), r"x\|y|2");
-    assert_eq!(id("--id-hash", "{ \"a\": 1 }"), "?");
+    assert_eq!(id("--id-hash", "{ \"a\": 1 }"), "aab776b5-e21e-85fa-a9f4-f6c8cd9e3311");
 }
 
 #[test]
