@@ -5,9 +5,10 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::Value;
 
-/// Keeps every item's place, and cuts the reply to a fraction.
-pub const FILTER: &str =
-    "filter_path=errors,items.*.status,items.*.result,items.*.error,items.*.failure_store";
+/// Keeps every item's place, and cuts the reply to a fraction. Commas and stars are encoded, since
+/// signers disagree on whether to sign them as sent.
+pub const FILTER: &str = "filter_path=errors%2Citems.%2A.status%2Citems.%2A.result%2C\
+                          items.%2A.error%2Citems.%2A.failure_store";
 
 #[derive(Deserialize)]
 struct BulkReply {

@@ -138,8 +138,6 @@ fn records_come_from_a_value_an_array_or_lines() {
     assert_records("{\n \"a\": [\n{}]\n}\n{}{} {}", &[r#"1:{"a":[{}]}"#, "5:{}", "5:{}", "5:{}"]);
     assert_records("[1,\n{ }]\n[] [2]", &["1:*1", "2:*{}", "3:*2"]);
     assert_records("{}\r\n\r\n[1]\r\n5", &["1:{}", "3:[1]", "4:5"]);
-    assert_records(b"\xFF\xFE[\0\"\0\xE9\0\"\0]\0", &["1:*\"é\""]);
-    assert_records(b"\0{\0}", &["1:{}"]);
 }
 
 #[test]

@@ -19,17 +19,23 @@ use crate::text::{Input, Opening, Text};
 /// Input that comes in pieces of random size, with random pauses.
 struct Trickle<'a> {
     rest: &'a [u8],
+    /// What is left of the piece that has arrived.
+    arrived: usize,
     longest: usize,
     rng: Rng,
 }
 
 impl BufRead for Trickle<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        Ok(&self.rest[..self.rng.usize(1..=self.longest).min(self.rest.len())])
+        if self.arrived == 0 {
+            self.arrived = self.rng.usize(1..=self.longest).min(self.rest.len());
+        }
+        Ok(&self.rest[..self.arrived])
     }
 
     fn consume(&mut self, length: usize) {
         self.rest.consume(length);
+        self.arrived -= length;
     }
 }
 
@@ -78,7 +84,7 @@ fn convert(
     longest: usize,
     way: &Way,
 ) -> Result<(String, Vec<String>), String> {
-    let input = Trickle { rest: csv, longest, rng: Rng::with_seed(csv.len() as u64) };
+    let input = Trickle { rest: csv, arrived: 0, longest, rng: Rng::with_seed(csv.len() as u64) };
     let text = Text::open(input, None, Opening::default())
         .and_then(Text::decoded)
         .map_err(|error| error.to_string())?;

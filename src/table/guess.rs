@@ -35,13 +35,16 @@ struct Reading<'a> {
     width: usize,
     /// Whether the first two rows have that width.
     starts_evenly: bool,
+    /// Whether all rows have it.
+    is_even: bool,
     score: f64,
 }
 
 impl<'a> Reading<'a> {
     fn of(sample: Sample<'a>, dialect: Dialect, given_width: Option<usize>) -> Self {
         let (rows, unread) = sample.profiles(&dialect);
-        let mut scored: Vec<_> = rows.iter().filter(|row| !row.is_comment()).collect();
+        let mut scored: Vec<_> =
+            rows.iter().filter(|row| !row.is_comment() && !row.lead().ends_with(':')).collect();
         if scored.len() < 2 {
             scored = rows.iter().collect();
         }
@@ -69,10 +72,15 @@ impl<'a> Reading<'a> {
         let weight = match scored.iter().map(|row| row.reach).max() {
             _ if width == 1 => 0.0,
             Some(2..) => 1.0 + 0.03 * (dialect.separator.as_str().chars().count() - 1) as f64,
-            _ => 0.7,
+            _ => 0.45,
         };
         let score = weight * (evenness * (1.0 + tidiness) / 2.0 + bonus);
-        Reading { dialect, rows, width, starts_evenly, score }
+        Reading { dialect, rows, width, starts_evenly, is_even: evenness == 1.0, score }
+    }
+
+    fn has_tidy_header(&self) -> bool {
+        let mut cells = self.rows.iter().take(1).flat_map(|row| &row.cells);
+        cells.all(|(_, written)| is_tidy(written, &self.dialect))
     }
 }
 
@@ -137,10 +145,13 @@ pub fn guess(sample: Sample, options: &Options) -> Guess {
 
     let separator = best.dialect.separator;
     let rival = best_where(&|it| !separator.as_str().contains(it.separator.as_str()));
-    if let Some(mut rival) =
-        rival.filter(|it| it.starts_evenly && it.score > 0.0 && best.score - it.score < CLEAR)
+    if let Some(mut rival) = rival.filter(|it| it.starts_evenly && it.score > 0.0)
+        && let is_close = best.score - rival.score < CLEAR
+        && let is_valid_csv = rival.dialect.separator == plain.separator
+        && rival.is_even
+        && (is_close || is_valid_csv && !best.has_tidy_header())
     {
-        if rival.dialect.separator == plain.separator {
+        if is_close && is_valid_csv {
             std::mem::swap(&mut best, &mut rival);
         }
         if let [first, _, ..] = best.rows.as_slice() {
@@ -164,6 +175,10 @@ pub fn guess(sample: Sample, options: &Options) -> Guess {
         best = rival;
     }
 
+    // Backslashes are text wherever the sample is valid CSV that way.
+    let unescaped = Dialect { escape: plain.escape, ..best.dialect };
+    best = best_where(&|it| *it == unescaped).filter(|it| it.is_even).unwrap_or(best);
+
     let has_header = matches!(options.header, Header::FirstRow);
     let has_row_names = has_header && !options.is_ragged && title::has_row_names(&best.rows);
     if has_row_names {
@@ -181,7 +196,7 @@ pub fn guess(sample: Sample, options: &Options) -> Guess {
         title::question_header(
             rows,
             title,
-            (&dialect.separator != &plain.separator).then_some(dialect.separator),
+            (dialect.separator != plain.separator).then_some(dialect.separator),
             &mut remarks,
         );
     }

@@ -68,6 +68,9 @@ pub fn main() -> ExitCode {
     stage::run_batching(&MANUAL, MergeContent::new)
 }
 
+/// The number of a bin that has to go, and its `merge.reason`.
+type Leaving = (u64, &'static str);
+
 struct MergeContent {
     settings: Settings,
     spill: Spill,
@@ -105,10 +108,7 @@ impl MergeContent {
     }
 
     /// The bin that takes `item`, and another that has to go first.
-    fn place(
-        &mut self,
-        item: &Item,
-    ) -> stage::Result<(u64, Option<Fragment>, Option<(u64, &'static str)>)> {
+    fn place(&mut self, item: &Item) -> stage::Result<(u64, Option<Fragment>, Option<Leaving>)> {
         let fragment = self.settings.defragments.then(|| Fragment::of(item)).transpose()?;
         let key = self.settings.key_of(item)?;
         let mut candidates = self.by_key.get(&*key).into_iter().flatten().copied();
