@@ -10,6 +10,7 @@ mod flowfile;
 #[doc(hidden)]
 pub mod fuzzing;
 mod http;
+mod import;
 mod java;
 mod json;
 mod os;

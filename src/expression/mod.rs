@@ -21,6 +21,7 @@ use std::str::FromStr;
 pub(crate) use condition::Condition;
 pub(crate) use error::nearest;
 pub use error::{EvalError, SyntaxError};
+pub(crate) use template::{parameter_at, spans};
 pub(crate) use trace::Step;
 
 use crate::flowfile::{FlowFile, Scope};

@@ -47,6 +47,11 @@ pub(super) struct Found {
     pub unclosed: Option<Span>,
 }
 
+/// Where `text` has a `${...}`.
+pub(crate) fn spans(text: &str) -> Vec<Span> {
+    expressions(text).closed
+}
+
 pub(super) fn expressions(text: &str) -> Found {
     braces_after_dollars(text, Run::Odd)
 }
@@ -192,7 +197,7 @@ fn split_parameters(text: &str, span: Span, source: &str, pieces: &mut Vec<Piece
 
 /// The name and length of the `#{name}` that starts `text`. A name needs a letter, so that the
 /// regex `#{3}` stays text.
-pub(super) fn parameter_at(text: &str) -> Option<(&str, usize)> {
+pub(crate) fn parameter_at(text: &str) -> Option<(&str, usize)> {
     let inside = text.strip_prefix("#{")?;
     let length = inside.find(|c: char| !c.is_ascii_alphanumeric() && !"-_. '\"".contains(c))?;
     let name = inside[..length].trim().trim_matches(['\'', '"']);

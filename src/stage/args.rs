@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{Arg, ArgAction, Args, Command, FromArgMatches, Parser};
+use clap::{Arg, ArgAction, Args, Command, Parser};
 
 use super::manual::{Generated, Manual};
 use super::routes::QueueFlags;
@@ -53,6 +53,13 @@ pub struct Common {
     #[arg(long)]
     pub progress: bool,
 
+    #[command(flatten)]
+    help: Help,
+}
+
+/// Flags that print something about the command.
+#[derive(Args)]
+pub struct Help {
     /// Print the man page or a shell completion
     #[arg(long, value_name = "WHAT", exclusive = true)]
     generate: Option<Generated>,
@@ -79,28 +86,32 @@ struct Generate {
     generate: Option<Generated>,
 }
 
-pub enum Request<A> {
-    Run(A, Common),
+pub enum Request<A, C> {
+    Run(A, C),
     Print(Vec<u8>),
 }
 
 /// Exits by itself after `--help`, and with status 2 on a mistake.
-pub fn parse<A: Args>(manual: &Manual) -> Request<A> {
+pub fn parse<A: Args, C: Args>(manual: &Manual) -> Request<A, C> {
     // Parsed apart, since a flag that is set in the environment would count as given beside it.
     if let Ok(Generate { generate: Some(what) }) = Generate::try_parse() {
-        return Request::Print(manual.generate(what, describe::<A>(manual)));
+        return Request::Print(manual.generate(what, describe::<A, C>(manual)));
     }
-    let mut command = describe::<A>(manual);
+    let mut command = describe::<A, C>(manual);
     let matches = command.get_matches_mut();
     let parsed = A::from_arg_matches(&matches)
-        .and_then(|flags| Ok(Request::Run(flags, Common::from_arg_matches(&matches)?)));
+        .and_then(|flags| Ok(Request::Run(flags, C::from_arg_matches(&matches)?)));
     parsed.unwrap_or_else(|mistake| mistake.format(&mut command).exit())
 }
 
-fn describe<A: Args>(manual: &Manual) -> Command {
+/// The command with its own flags, `A`, and those that it shares with others, `C`.
+pub fn describe<A: Args, C: Args>(manual: &Manual) -> Command {
     let bare = Command::new(manual.name).disable_help_flag(true).disable_version_flag(true);
-    let command = Common::augment_args(A::augment_args(bare).next_display_order(1000));
-    let command = manual.describe(command).after_help(common_in_brief(manual));
+    let command = C::augment_args(A::augment_args(bare).next_display_order(1000));
+    let command = match manual.is_stage {
+        true => manual.describe(command).after_help(common_in_brief(manual)),
+        false => manual.describe(command),
+    };
     command.mut_args(take_values_as_pasted).mut_args(|arg| match arg.get_help_heading() {
         Some(COMMON_HEADING) => {
             let is_idle = arg.get_long().is_some_and(|flag| manual.idle_flags.contains(&flag));

@@ -27,6 +27,9 @@ pub struct Manual {
     pub relationships: &'static [Relationship],
     /// Common flags that do nothing for it. They are accepted, but left out of its help.
     pub idle_flags: &'static [&'static str],
+    pub exit_statuses: &'static [(&'static str, &'static str)],
+    /// Whether it handles FlowFiles, and so has the common flags.
+    pub is_stage: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,7 +64,11 @@ impl Manual {
         environment: &[],
         relationships: &[Relationship::SUCCESS, Relationship::FAILURE],
         idle_flags: &[],
+        exit_statuses: &EXIT_STATUSES,
+        is_stage: true,
     };
+
+    pub const STANDALONE: Manual = Manual { relationships: &[], is_stage: false, ..Manual::FILTER };
 
     pub const SOURCE: Manual = Manual {
         relationships: &[Relationship::SUCCESS],
@@ -113,7 +120,10 @@ impl Manual {
         put_verbatim(&mut page, usage.trim_start_matches("Usage:").lines().map(str::trim));
         page.control("SH", ["DESCRIPTION"]);
         put_paragraphs(&mut page, self.description, "PP");
-        for (title, common) in [("OPTIONS", false), ("COMMON OPTIONS", true)] {
+        let sections = [("OPTIONS", false)]
+            .into_iter()
+            .chain(self.is_stage.then_some(("COMMON OPTIONS", true)));
+        for (title, common) in sections {
             page.control("SH", [title]);
             let in_section =
                 |arg: &&Arg| (arg.get_help_heading() == Some(COMMON_HEADING)) == common;
@@ -127,13 +137,15 @@ impl Manual {
                 put_terms(&mut page, &[(&names, about)]);
             }
         }
-        page.control("SH", ["ATTRIBUTES"]);
-        put_terms(&mut page, &[("Read", self.reads), ("Written", self.writes)]);
-        page.control("SH", ["ENVIRONMENT"]);
-        put_terms(&mut page, self.environment);
-        put_terms(&mut page, &COMMON_ENVIRONMENT);
+        if self.is_stage {
+            page.control("SH", ["ATTRIBUTES"]);
+            put_terms(&mut page, &[("Read", self.reads), ("Written", self.writes)]);
+            page.control("SH", ["ENVIRONMENT"]);
+            put_terms(&mut page, self.environment);
+            put_terms(&mut page, &COMMON_ENVIRONMENT);
+        }
         page.control("SH", ["EXIT STATUS"]);
-        put_terms(&mut page, &EXIT_STATUSES);
+        put_terms(&mut page, self.exit_statuses);
         page.control("SH", ["EXAMPLES"]);
         put_verbatim(&mut page, self.examples.trim().lines());
         page.control("SH", ["SEE ALSO"]);

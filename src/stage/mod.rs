@@ -37,7 +37,7 @@ pub mod values;
 use std::process::ExitCode;
 use std::time::Instant;
 
-pub use args::Common;
+pub use args::{Common, describe};
 pub use emitter::Emitter;
 pub use envelope::Origin;
 pub use idle::Watched;
@@ -48,8 +48,8 @@ pub use open::Open;
 pub use output::{Children, Output, Part};
 pub use overwrites::{Clash, Overwrites, Target};
 pub use plan::{Framing, Input, Plan, Receipts, Role};
-pub use report::{Report, printable};
-pub use routes::{Fate, MAIN, Relationship};
+pub use report::{Report, is_unprintable, printable};
+pub use routes::{Fate, MAIN, Relationship, is_spelling_of};
 pub use tool::{Batching, Drain, Error, Outcome, Result, Source, Tool};
 
 use pump::{Pump, Worker};
@@ -97,13 +97,45 @@ pub fn run_source<A: clap::Args, T: Source>(
     drive(manual, build, |source, open, _, plan| (Emitter::run(source, &mut open.out, plan), None))
 }
 
+/// What a command that handles no FlowFiles has to say.
+pub struct Printout {
+    pub output: String,
+    /// For standard error.
+    pub remarks: String,
+    pub status: Status,
+}
+
+/// Runs a command that handles no FlowFiles. Its errors are bad usage.
+pub fn run_standalone<A: clap::Args>(
+    manual: &Manual,
+    work: impl FnOnce(A) -> anyhow::Result<Printout>,
+) -> ExitCode {
+    let result = match args::parse::<A, args::Help>(manual) {
+        args::Request::Print(text) => return print(manual, &text).into(),
+        args::Request::Run(flags, _) => work(flags),
+    };
+    match result {
+        Err(mistake) => {
+            refuse(manual.name, &anyhow::anyhow!("{}", printable(&format!("{mistake:#}"))))
+        }
+        Ok(Printout { output, remarks, status }) => match print(manual, output.as_bytes()) {
+            Status::Success => {
+                remarks.lines().for_each(|line| report::say_lines(manual.name, line));
+                status
+            }
+            failed => failed,
+        },
+    }
+    .into()
+}
+
 /// `work` gives how the run ended, and the command's own closing line if it has one.
 fn drive<A: clap::Args, T>(
     manual: &Manual,
     build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
     work: impl FnOnce(&mut T, &mut Open, &Common, &Plan) -> (anyhow::Result<()>, Option<String>),
 ) -> ExitCode {
-    let (flags, common) = match args::parse::<A>(manual) {
+    let (flags, common) = match args::parse::<A, Common>(manual) {
         args::Request::Print(text) => return print(manual, &text).into(),
         args::Request::Run(flags, common) => (flags, common),
     };

@@ -185,16 +185,19 @@ pub fn say_lines(command: &str, text: &str) {
     let _ = io::stderr().write_all(format!("{command}: {}\n", lines.join("\n")).as_bytes());
 }
 
-/// Spells out the characters with which data could steer a terminal or forge a log line.
+/// Whether data could steer a terminal or forge a log line with this character.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out the characters that are not printable.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
+    if !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);
     for c in text.chars() {
-        if steers(c) {
+        if is_unprintable(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);

@@ -97,7 +97,7 @@ fn connection(text: &str) -> Result<Connection, String> {
 }
 
 /// NiFi's `No Retry` may be typed as `no-retry`.
-fn is_spelling_of(name: &str, typed: &str) -> bool {
+pub fn is_spelling_of(name: &str, typed: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
     letters(name) == letters(typed)
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use indexmap::IndexSet;
 
 use super::shared::records::{CsvArgs, RecipeArgs, Settings, ValueArgs};
+use crate::import;
 use crate::json::Kind;
 use crate::record::{Convert, Converted, Format, Job, Object, Raw, Shaping, Value};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
@@ -87,6 +88,8 @@ fn parse_delimiter(text: &str) -> Result<u8, String> {
         _ => Err("expected one ASCII character other than \", or tab".to_owned()),
     }
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, &[]);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, Json2csv::new)

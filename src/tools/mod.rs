@@ -9,6 +9,7 @@ pub mod es_put;
 pub mod evaluatejsonpath;
 pub mod executescript;
 pub mod extracttext;
+pub mod flow2sh;
 pub mod flowcat;
 pub mod generateflowfile;
 pub mod getfile;
@@ -25,3 +26,29 @@ pub mod splitrecord;
 pub mod splittext;
 pub mod updateattribute;
 pub mod updaterecord;
+
+/// The commands that `flow2sh` translates processors to.
+const COMMANDS: &[crate::import::Command] = &[
+    getfile::COMMAND,
+    putfile::COMMAND,
+    generateflowfile::COMMAND,
+    replacetext::COMMAND,
+    splitjson::COMMAND,
+    splittext::COMMAND,
+    evaluatejsonpath::COMMAND,
+    extracttext::COMMAND,
+    updateattribute::COMMAND,
+    routeonattribute::COMMAND,
+    routetext::COMMAND,
+    attributestojson::COMMAND,
+    mergecontent::COMMAND,
+    csv2json::COMMAND,
+    json2csv::COMMAND,
+    updaterecord::COMMAND,
+    splitrecord::COMMAND,
+    compresscontent::COMMAND,
+    invokehttp::COMMAND,
+    executescript::COMMAND,
+    flowcat::COMMAND,
+    es_put::COMMAND,
+];

@@ -9,6 +9,7 @@ mod es_put;
 mod evaluatejsonpath;
 mod executescript;
 mod extracttext;
+mod flow2sh;
 mod flowcat;
 mod generateflowfile;
 mod getfile;

@@ -6,6 +6,7 @@ mod destination;
 mod dispatcher;
 mod documents;
 mod ids;
+mod nifi;
 mod target;
 
 use std::process::ExitCode;
@@ -14,6 +15,7 @@ use anyhow::{Context, ensure};
 
 use crate::elastic::{BulkOptions, Client, Credentials, Endpoint, Loader, Mapping, Op};
 use crate::http::{self, ClientOptions, Retries, Timeout};
+use crate::import;
 use crate::stage::{
     self, Batching, Common, Drain, Error, Framing, Item, Manual, Open, Plan, Receipts,
     Relationship, Role,
@@ -76,6 +78,8 @@ $ echo '{"city": "Bergen"}' | es-put --index people --id 1 --op update --dry-run
 };
 
 const DEFAULT_URL: &str = "http://localhost:9200";
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run_batching(&MANUAL, EsPut::new)

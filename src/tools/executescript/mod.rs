@@ -1,10 +1,11 @@
 //! `executescript`: lets any program be a stage.
 
 mod exchange;
+mod nifi;
 mod process;
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::num::NonZero;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 
 use crate::expression::Expression;
+use crate::flowfile::{Content, MAX_ATTRIBUTE_BYTES, check_settable};
+use crate::import;
 use crate::stage::{
-    self, Batching, Common, Drain, Error, Fate, Item, Manual, Open, Outcome, Output, Plan,
+    self, Batching, Common, Drain, Error, Fate, Framing, Item, Manual, Open, Outcome, Output, Plan,
     Relationship, Role, values,
 };
 use exchange::Exchange;
@@ -104,6 +107,22 @@ struct Args {
     #[arg(long)]
     keep_content: bool,
 
+    /// Put the program's output in this attribute, and keep the content
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["keep_content", "sink"], hide_short_help = true)]
+    output_attribute: Option<String>,
+
+    /// Give the program no input
+    #[arg(long, hide_short_help = true)]
+    no_stdin: bool,
+
+    /// Run the program in this folder, which is an expression
+    #[arg(long, value_name = "DIR", hide_short_help = true)]
+    working_dir: Option<String>,
+
+    /// Set a variable in the program's environment; may be repeated
+    #[arg(long, value_name = "NAME=EXPR", value_parser = values::assignment, hide_short_help = true)]
+    env: Vec<(String, String)>,
+
     /// Count a FlowFile as delivered when the program ends with status 0
     ///
     /// The program's output is discarded. Only receipts are passed on, unless --tee is given.
@@ -130,12 +149,17 @@ struct Args {
     jobs: NonZero<usize>,
 }
 
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
+
 pub fn main() -> ExitCode {
     stage::run_batching(&MANUAL, Executescript::new)
 }
 
 struct Executescript {
     words: Vec<Expression>,
+    working_dir: Option<Expression>,
+    environment: Vec<(String, Expression)>,
+    gives_content: bool,
     purpose: Purpose,
     outage_statuses: Vec<i32>,
     sends_nonzero: bool,
@@ -145,9 +169,9 @@ struct Executescript {
     running: VecDeque<stage::Result<Job>>,
 }
 
-#[derive(Clone, Copy)]
 enum Purpose {
     Rewrite,
+    SetAttribute(String),
     Inspect,
     Deliver,
 }
@@ -164,13 +188,28 @@ impl Executescript {
             Expression::compile(word).context("in an argument (a shell's ${x} is written $${x})")
         };
         let words: Vec<_> = args.command.iter().map(compile).collect::<Result<_, _>>()?;
-        if let Some(program) = words[0].as_constant() {
+        let working_dir = args.working_dir.as_ref().map(compile).transpose()?;
+        let environment = args.env.iter().map(|(name, value)| Ok((name.clone(), compile(value)?)));
+        let environment = environment.collect::<anyhow::Result<Vec<_>>>()?;
+        args.output_attribute
+            .as_deref()
+            .map(check_settable)
+            .transpose()
+            .context("--output-attribute")?;
+        let framing =
+            if args.output_attribute.is_some() { Framing::AlwaysFramed } else { Framing::AsInput };
+        // Either of these changes where the program is looked for.
+        let is_moved = working_dir.is_some() || environment.iter().any(|(name, _)| name == "PATH");
+        if let Some(program) = words[0].as_constant().filter(|_| !is_moved) {
             ensure!(can_be_found(program), "cannot find the program '{program}'");
         }
         let (purpose, role) = match (args.sink, args.keep_content) {
             (true, _) => (Purpose::Deliver, Role::Sink { tee: args.tee }),
             (_, true) => (Purpose::Inspect, Role::Filter),
-            _ => (Purpose::Rewrite, Role::Filter),
+            _ => (
+                args.output_attribute.map_or(Purpose::Rewrite, Purpose::SetAttribute),
+                Role::Filter,
+            ),
         };
         let mut outage_statuses: Vec<_> = args.outage_status.into_iter().map(i32::from).collect();
         let sends_nonzero = common.queues.mention(NONZERO);
@@ -179,6 +218,9 @@ impl Executescript {
         }
         let tool = Executescript {
             words,
+            working_dir,
+            environment,
+            gives_content: !args.no_stdin,
             purpose,
             outage_statuses,
             sends_nonzero,
@@ -187,16 +229,36 @@ impl Executescript {
             limit: common.max_buffer,
             running: VecDeque::new(),
         };
-        Ok((tool, Plan { role, reads_uuid: true, reads_size: true, ..Plan::reading(args.files) }))
+        Ok((
+            tool,
+            Plan { role, framing, reads_uuid: true, reads_size: true, ..Plan::reading(args.files) },
+        ))
     }
 
     fn start(&self, item: &Item) -> stage::Result<Job> {
-        let mut words = vec![String::new(); self.words.len()];
-        for (expression, word) in self.words.iter().zip(&mut words) {
-            expression.write(item, self.limit, word).map_err(Error::failed)?;
-        }
+        let evaluate = |expression: &Expression| {
+            let mut text = String::new();
+            expression.write(item, self.limit, &mut text).map(|()| text).map_err(Error::failed)
+        };
+        let mut words = self.words.iter().map(evaluate).collect::<Result<Vec<_>, _>>()?;
         let program = words.remove(0);
         let mut command = Command::new(&program);
+        for (name, value) in &self.environment {
+            command.env(name, evaluate(value)?);
+        }
+        if let Some(expression) = &self.working_dir {
+            let dir = evaluate(expression)?;
+            if !Path::new(&dir).is_dir() {
+                let message = format!("--working-dir: {dir} is not a folder");
+                let is_fixed = expression.as_constant().is_some();
+                return Err(if is_fixed {
+                    Error::Fatal(anyhow!(message))
+                } else {
+                    Error::Failed(message)
+                });
+            }
+            command.current_dir(dir);
+        }
         let exchange = Exchange::prepare(item, command.args(words))?;
         let process = Process::start(command, self.timeout).map_err(|error| {
             let message = format!("cannot run '{program}': {error}");
@@ -210,7 +272,8 @@ impl Executescript {
                 _ => Error::Fatal(anyhow!(message)),
             }
         })?;
-        let content = item.rewindable()?.clone();
+        let content = item.rewindable()?;
+        let content = if self.gives_content { content.clone() } else { Content::default() };
         let thread = thread::Builder::new().spawn(move || process.converse(&content))?;
         Ok(Job { program, exchange, thread })
     }
@@ -255,8 +318,13 @@ impl Executescript {
             out.warn(item, format_args!("{program}: {line}"));
         }
         exchange.apply(out)?;
-        match self.purpose {
+        match &self.purpose {
             Purpose::Rewrite => Ok(out.write_from(output.reader()).map(|()| Outcome::Rewritten)?),
+            Purpose::SetAttribute(name) => {
+                let mut bytes = Vec::new();
+                output.reader().take(MAX_ATTRIBUTE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+                out.set(name, &String::from_utf8_lossy(&bytes)).map(|()| Outcome::Passed)
+            }
             Purpose::Inspect => Ok(Outcome::Passed),
             Purpose::Deliver => {
                 out.count_delivery();

@@ -2,6 +2,7 @@
 
 mod describe;
 mod listing;
+mod nifi;
 mod select;
 mod snapshot;
 mod unpack;
@@ -16,6 +17,7 @@ use anyhow::{Context, ensure};
 
 use super::shared::state;
 use crate::flowfile::Content;
+use crate::import;
 use crate::stage::receipt::{Receipt, Version};
 use crate::stage::{self, Common, Emitter, Framing, Item, Manual, Origin, Plan, Receipts, Source};
 use crate::stage::{interrupt, values};
@@ -85,6 +87,8 @@ struct Args {
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run_source(&MANUAL, Getfile::new)

@@ -3,6 +3,7 @@
 mod address;
 mod args;
 mod call;
+mod nifi;
 mod template;
 
 use std::collections::VecDeque;
@@ -15,6 +16,7 @@ use anyhow::{Context, anyhow, ensure};
 
 use crate::flowfile::{Content, check_settable, identity};
 use crate::http::{Client, ClientOptions, Retries, Timeout};
+use crate::import;
 use crate::stage::values::show_size;
 use crate::stage::{
     self, Batching, Common, Drain, Error, Fate, Framing, Input, Item, Manual, Open, Outcome,
@@ -79,6 +81,8 @@ const NO_RETRY: &str = "no-retry";
 
 /// How much of a refusal is kept in an attribute.
 const LONGEST_REFUSAL: usize = 1 << 10;
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run_batching(&MANUAL, InvokeHttp::new)

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use crate::expression::{Expression, Part};
+use crate::expression::{EvalError, Expression, Part};
 use crate::flowfile::Scope;
 use crate::stage::{self, Common, Error, Item, values};
 
@@ -63,6 +63,14 @@ pub struct Args {
     #[arg(long, value_name = "EXPR")]
     footer: Option<String>,
 
+    /// Take --header, --demarcator and --footer as the names of files that hold them
+    #[arg(long, hide_short_help = true)]
+    delimiter_files: bool,
+
+    /// Count each member as its record.count, toward --min-entries and --max-entries
+    #[arg(long, hide_short_help = true)]
+    records: bool,
+
     /// Which attributes of the members a bin has
     #[arg(long, value_name = "WHICH", default_value = "common", hide_short_help = true)]
     keep_attributes: KeepAttributes,
@@ -109,13 +117,19 @@ pub struct Settings {
     pub min_size: u64,
     pub max_bins: usize,
     /// The header, the demarcator and the footer.
-    delimiters: [Expression; 3],
+    delimiters: [Delimiter; 3],
+    counts_records: bool,
     pub keep_attributes: KeepAttributes,
     pub format: Format,
     pub first_name: bool,
     /// Members may have to be written again as they came.
     pub keeps_members: bool,
     limit: usize,
+}
+
+enum Delimiter {
+    Typed(Expression),
+    FromFile(Vec<u8>),
 }
 
 const DELIMITER_FLAGS: [&str; 3] = ["--header", "--demarcator", "--footer"];
@@ -133,9 +147,13 @@ impl Settings {
             args.format == Format::Concat || sources.iter().all(Option::is_none),
             "a stream has no room for --header, --demarcator or --footer"
         );
-        let compile = |at: usize| {
-            Expression::compile(sources[at].as_deref().unwrap_or_default())
-                .context(DELIMITER_FLAGS[at])
+        let compile = |at: usize| match (&sources[at], DELIMITER_FLAGS[at]) {
+            (Some(path), flag) if args.delimiter_files => std::fs::read(path)
+                .map(Delimiter::FromFile)
+                .with_context(|| format!("{flag}: cannot read {path}")),
+            (source, flag) => Expression::compile(source.as_deref().unwrap_or_default())
+                .map(Delimiter::Typed)
+                .context(flag),
         };
         let by = args.by.as_deref().map(Expression::compile).transpose().context("--by")?;
         Ok(Settings {
@@ -148,6 +166,7 @@ impl Settings {
             min_size: args.min_size,
             max_bins: args.max_bins.get(),
             delimiters: [compile(0)?, compile(1)?, compile(2)?],
+            counts_records: args.records,
             keep_attributes: args.keep_attributes,
             format: args.format,
             first_name: args.first_name,
@@ -174,21 +193,36 @@ impl Settings {
         Ok(item.get(name).unwrap_or_default())
     }
 
+    /// How much `item` counts toward the limits on entries.
+    pub fn entries_in(&self, item: &Item) -> u64 {
+        let records =
+            self.counts_records.then(|| item.attributes().get("record.count")?.parse().ok());
+        records.flatten().unwrap_or(1)
+    }
+
+    pub fn delimiters_for(&self, item: &Item) -> stage::Result<[Vec<u8>; 3]> {
+        let [header, demarcator, footer] = [0, 1, 2].map(|at| {
+            let bytes = self.delimiters[at].bytes_for(item, self.limit);
+            bytes.map_err(|error| Error::Failed(format!("{}: {error}", DELIMITER_FLAGS[at])))
+        });
+        Ok([header?, demarcator?, footer?])
+    }
+}
+
+impl Delimiter {
     /// Escapes count only in the text as it was typed, never in a result.
-    pub fn delimiters_for(&self, item: &Item) -> stage::Result<[String; 3]> {
-        let mut texts: [String; 3] = Default::default();
-        for ((text, expression), flag) in
-            texts.iter_mut().zip(&self.delimiters).zip(DELIMITER_FLAGS)
-        {
-            for part in expression.parts() {
-                match part {
-                    Part::Text(typed) => text.push_str(&values::unescape(typed)),
-                    Part::Embedded(embedded) => embedded
-                        .write(item, self.limit, text)
-                        .map_err(|error| Error::Failed(format!("{flag}: {error}")))?,
-                }
+    fn bytes_for(&self, item: &Item, limit: usize) -> Result<Vec<u8>, EvalError> {
+        let expression = match self {
+            Delimiter::Typed(expression) => expression,
+            Delimiter::FromFile(bytes) => return Ok(bytes.clone()),
+        };
+        let mut text = String::new();
+        for part in expression.parts() {
+            match part {
+                Part::Text(typed) => text.push_str(&values::unescape(typed)),
+                Part::Embedded(embedded) => embedded.write(item, limit, &mut text)?,
             }
         }
-        Ok(texts)
+        Ok(text.into_bytes())
     }
 }

@@ -24,7 +24,9 @@ pub struct Bin {
     /// Of the members' contents alone.
     pub size: u64,
     count: u64,
-    delimiters: [String; 3],
+    /// The same as `count`, unless records are counted.
+    entries: u64,
+    delimiters: [Vec<u8>; 3],
     /// Each member after a demarcator, and how many bytes that makes.
     body: Pile,
     body_size: u64,
@@ -60,6 +62,7 @@ impl Bin {
             last_origin: None,
             size: 0,
             count: 0,
+            entries: 0,
             delimiters: settings.delimiters_for(item)?,
             body: spill.start(),
             body_size: 0,
@@ -94,8 +97,7 @@ impl Bin {
         if settings.format == Format::Stream {
             put_header(&mut frame_header, &item.stored_attributes(), &[], content.len());
         }
-        let prefix =
-            if frame_header.is_empty() { self.delimiters[1].as_bytes() } else { &frame_header };
+        let prefix = if frame_header.is_empty() { &self.delimiters[1] } else { &frame_header };
         spill.append(&self.body, prefix)?;
         content.copy_to(&mut spill.writer(&self.body))?;
         let (start, content_start) = (self.body_size, self.body_size + prefix.len() as u64);
@@ -116,12 +118,13 @@ impl Bin {
         self.last_origin = item.origin();
         self.size += content.len();
         self.count += 1;
+        self.entries = self.entries.saturating_add(settings.entries_in(item));
         Ok(())
     }
 
     pub fn has_minimum(&self, settings: &Settings) -> bool {
         self.fragments.is_none()
-            && self.count >= settings.min_entries
+            && self.entries >= settings.min_entries
             && self.size >= settings.min_size
     }
 
@@ -129,7 +132,7 @@ impl Bin {
     pub fn fullness(&self, settings: &Settings) -> Option<&'static str> {
         match &self.fragments {
             Some(set) => set.has_all().then_some(FULL_BY_COUNT),
-            None if self.count >= settings.max_entries => Some(FULL_BY_COUNT),
+            None if self.entries >= settings.max_entries => Some(FULL_BY_COUNT),
             None if self.agreement.bytes > MAX_ATTRIBUTE_BYTES / 4 => Some(FULL_BY_SIZE),
             None => (self.size >= settings.max_size).then_some(FULL_BY_SIZE),
         }
@@ -175,7 +178,7 @@ impl Bin {
             .last_origin
             .map(|_| Origin::read(&attributes).unwrap_or(Origin::named(uuid.as_str().as_bytes())));
         if let Ok(ordered) = &ordered {
-            let [header, demarcator, footer] = self.delimiters.map(String::into_bytes);
+            let [header, demarcator, footer] = self.delimiters;
             let skipped = demarcator.len() as u64;
             let parts =
                 vec![header.into(), ordered.slice(skipped, ordered.len() - skipped), footer.into()];

@@ -4,12 +4,14 @@ mod args;
 mod attributes;
 mod bin;
 mod fragments;
+mod nifi;
 
 use std::collections::{BTreeMap, HashMap};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use crate::flowfile::Spill;
+use crate::import;
 use crate::stage::{
     self, Batching, Common, Drain, Error, Framing, Item, Manual, Open, Outcome, Plan, Relationship,
 };
@@ -63,6 +65,8 @@ const HAS_MINIMUM: &str = "MIN_THRESHOLDS_REACHED";
 const TOO_OLD: &str = "TIMEOUT";
 const NO_ROOM: &str = "BIN_MANAGER_FULL";
 const END: &str = "END_OF_INPUT";
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run_batching(&MANUAL, MergeContent::new)

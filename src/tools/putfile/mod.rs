@@ -1,6 +1,7 @@
 //! `putfile`: stores FlowFiles as files.
 
 mod destination;
+mod nifi;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
@@ -10,6 +11,7 @@ use std::process::ExitCode;
 
 use crate::expression::Expression;
 use crate::flowfile::{BLOCK, Content, identity};
+use crate::import;
 use crate::stage::atomic::{self, Draft};
 use crate::stage::{
     self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Role, Tool,
@@ -89,9 +91,13 @@ enum Conflict {
     Overwrite,
     /// Keep the file and drop the FlowFile; ackfile then leaves its source in place
     Ignore,
+    /// Keep the file and drop the FlowFile on purpose, so that ackfile settles its source
+    Skip,
     /// Put a tag before the extension, the same one on a replay
     Rename,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, Putfile::new)
@@ -167,6 +173,9 @@ impl Putfile {
         out: &mut Output,
     ) -> stage::Result<Outcome> {
         let taken = format!("{} exists with other content", path.display());
+        if self.conflict == Conflict::Skip {
+            return Ok(Outcome::Dropped);
+        }
         if self.conflict == Conflict::Ignore {
             out.hold(format_args!("{taken}, and the conflict was ignored"));
             return Ok(Outcome::Dropped);

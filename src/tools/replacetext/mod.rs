@@ -8,6 +8,7 @@ mod by_line;
 mod draft;
 mod edit;
 mod entire;
+mod nifi;
 mod strategy;
 mod template;
 mod variables;
@@ -15,6 +16,7 @@ mod variables;
 use std::path::Path;
 use std::process::ExitCode;
 
+use crate::import;
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Text, Tool};
 use crate::text::{BOM, Charset, Encoding, Opening};
 use args::{Args, Lines, Mode};
@@ -54,6 +56,8 @@ $ printf 'id\n1\n2\n' | replacetext --lines first --match-eol -s '(?s).+' -r ''
         substitute-variables.",
     ..Manual::FILTER
 };
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, ReplaceText::new)

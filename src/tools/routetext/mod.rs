@@ -1,5 +1,6 @@
 //! `routetext`: sends lines, or whole FlowFiles, to the queues whose patterns they match.
 
+mod nifi;
 mod pattern;
 
 use std::ffi::OsString;
@@ -10,6 +11,7 @@ use indexmap::IndexMap;
 
 use super::shared::unmatched::UNMATCHED;
 use crate::flowfile::{Pile, Spill};
+use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::values::{assignments_and_files, show_size};
 use crate::stage::{
@@ -112,6 +114,8 @@ enum Require {
     #[value(alias = "Route to 'matched' if lines matches any condition")]
     Any,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, RouteText::new)

@@ -1,6 +1,7 @@
 //! `splitjson`: makes a FlowFile, or a line, of each element of a JSON array.
 
 mod held;
+mod nifi;
 
 use std::cell::Cell;
 use std::io;
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 
 use super::shared::null::Null;
 use crate::flowfile::{BLOCK, IN_MEMORY};
+use crate::import;
 use crate::json::{self, Kind, Miss, Path, PathError, Splitter};
 use crate::stage::{
     self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Text, Tool,
@@ -77,6 +79,8 @@ struct Args {
     #[arg(long, value_name = "AS")]
     null: Option<Null>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, SplitJson::new)

@@ -1,6 +1,7 @@
 //! `splittext`: cuts text into pieces of so many lines or bytes.
 
 mod cutter;
+mod nifi;
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 
 use crate::flowfile::{BLOCK, Content, Spool};
+use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::{
     self, Children, Common, Item, Manual, Outcome, Output, Plan, Relationship, Text, Tool, values,
@@ -93,6 +95,8 @@ struct Args {
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     charset: Option<Charset>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, SplitText::new)

@@ -2,6 +2,7 @@
 
 mod args;
 mod json_output;
+pub mod nifi;
 
 use std::path::PathBuf;
 

@@ -1,9 +1,12 @@
 //! `csv2json`: converts CSV to JSON objects.
 
+mod nifi;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::shared::records::{CsvArgs, JsonOutput, RecipeArgs, Settings, ValueArgs};
+use crate::import;
 use crate::json::Shape;
 use crate::record::{Cells, Empty, Evidence, Format, Inference, Shaping, ToJson};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
@@ -91,6 +94,8 @@ struct Args {
     #[arg(long, hide_short_help = true)]
     no_final_newline: bool,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, Csv2json::new)

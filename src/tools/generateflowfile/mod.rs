@@ -1,5 +1,7 @@
 //! `generateflowfile`: makes FlowFiles from a text, or of random bytes.
 
+mod nifi;
+
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -7,6 +9,7 @@ use anyhow::Context;
 
 use crate::expression::Expression;
 use crate::flowfile::{Attributes, BLOCK, Content, FlowFile, Spool, identity};
+use crate::import;
 use crate::stage::receipt::Receipt;
 use crate::stage::{
     self, Common, Emitter, Framing, Item, Manual, Origin, Plan, Receipts, Source, values,
@@ -60,6 +63,8 @@ struct Args {
     #[arg(long, conflicts_with = "plain")]
     receipts: bool,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run_source(&MANUAL, Generator::new)

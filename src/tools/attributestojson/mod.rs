@@ -1,5 +1,7 @@
 //! `attributestojson`: writes attributes as a JSON object.
 
+mod nifi;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,6 +11,7 @@ use indexmap::IndexMap;
 
 use super::shared::records::ValueArgs;
 use crate::flowfile::{Scope, check_settable};
+use crate::import;
 use crate::java::regex::Regex;
 use crate::json;
 use crate::record::{Type, Value, parse_typed_name};
@@ -83,6 +86,8 @@ struct Args {
     #[arg(long, hide_short_help = true)]
     nested: bool,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, AttributesToJson::new)

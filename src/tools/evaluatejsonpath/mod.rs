@@ -1,5 +1,7 @@
 //! `evaluatejsonpath`: puts what JsonPaths find into attributes, or in place of the content.
 
+mod nifi;
+
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use clap::ValueEnum;
 use super::shared::null::Null;
 use super::shared::unmatched::{self, UNMATCHED};
 use crate::flowfile::check_settable;
+use crate::import;
 use crate::json::{self, Document, Kind, Path, PathError};
 use crate::stage::values::assignments_and_files;
 use crate::stage::{
@@ -95,6 +98,8 @@ enum NotFound {
     /// Leave the attribute as it is
     Skip,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, EvaluateJsonPath::new)

@@ -1,5 +1,7 @@
 //! `routeonattribute`: a grep for FlowFiles, with routes to queues and to folders.
 
+mod nifi;
+
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,6 +10,7 @@ use anyhow::{Context, ensure};
 
 use super::shared::unmatched::{self, UNMATCHED};
 use crate::expression::Condition;
+use crate::import;
 use crate::stage::{
     self, Common, Error, Fate, Item, Manual, Outcome, Output, Plan, Relationship, Tool, values,
 };
@@ -85,6 +88,8 @@ struct Args {
     #[arg(long, value_name = "DIR")]
     unmatched: Option<PathBuf>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, RouteOnAttribute::new)

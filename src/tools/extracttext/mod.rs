@@ -1,5 +1,7 @@
 //! `extracttext`: puts what regexes find in the content into attributes.
 
+mod nifi;
+
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -9,6 +11,7 @@ use anyhow::{Context, ensure};
 
 use super::shared::unmatched::{self, UNMATCHED};
 use crate::flowfile::check_settable;
+use crate::import;
 use crate::java::regex::{Groups, Regex};
 use crate::stage::values::{assignments_and_files, show_size};
 use crate::stage::{
@@ -87,6 +90,8 @@ struct Args {
     #[arg(long, value_name = "DIR")]
     unmatched: Option<PathBuf>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, ExtractText::new)

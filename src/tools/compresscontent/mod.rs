@@ -1,11 +1,14 @@
 //! `compresscontent`: compresses or decompresses content.
 
+mod nifi;
+
 use std::io::BufRead;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
 
+use crate::import;
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
 use crate::text::{self, Compression, Decompressor};
 
@@ -60,6 +63,8 @@ struct Args {
     #[arg(long, requires = "decompress")]
     pass_plain: bool,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, CompressContent::new)

@@ -1,13 +1,19 @@
 //! `flowcat`: packs, unpacks and inspects FlowFile streams.
 
+mod nifi;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use serde_json::{Map, json};
 
+use crate::expression::Expression;
+use crate::import;
 use crate::stage::receipt::Receipt;
 use crate::stage::{
-    self, Common, Framing, Item, MAIN, Manual, Outcome, Output, Plan, Receipts, Tool, listing,
+    self, Common, Error, Framing, Item, MAIN, Manual, Outcome, Output, Plan, Receipts, Tool,
+    listing,
 };
 
 const MANUAL: Manual = Manual {
@@ -50,7 +56,19 @@ struct Args {
     /// Describe each FlowFile on standard error and pass it on
     #[arg(long)]
     log: bool,
+
+    /// Write this expression's result on standard error for each FlowFile, and pass it on
+    #[arg(long, value_name = "EXPR")]
+    message: Option<String>,
+
+    /// Keep each FlowFile in this folder, with its attributes, rather than pass it on
+    ///
+    /// They are synced to DIR/flowcat/RUN.ff, which getfile --unpack reads back.
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["list", "json", "plain"])]
+    keep: Option<PathBuf>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, Flowcat::new)
@@ -59,6 +77,9 @@ pub fn main() -> ExitCode {
 struct Flowcat {
     view: Option<View>,
     log: bool,
+    message: Option<Expression>,
+    keep: Option<PathBuf>,
+    limit: usize,
 }
 
 enum View {
@@ -67,10 +88,12 @@ enum View {
 }
 
 impl Flowcat {
-    fn new(args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
         let view =
             args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
-        let describes = view.is_some() || args.log;
+        let message =
+            args.message.as_deref().map(Expression::compile).transpose().context("--message")?;
+        let describes = view.is_some() || args.log || message.is_some();
         let plan = Plan {
             framing: if view.is_some() { Framing::Plain } else { Framing::Framed },
             reads_uuid: describes,
@@ -80,14 +103,25 @@ impl Flowcat {
             receipts: if view.is_some() { Receipts::End } else { Receipts::Pass },
             ..Plan::reading(args.files)
         };
-        Ok((Flowcat { view, log: args.log }, plan))
+        Ok((
+            Flowcat { view, log: args.log, message, keep: args.keep, limit: common.max_buffer },
+            plan,
+        ))
     }
 }
 
 impl Tool for Flowcat {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
+        if let Some(message) = &self.message {
+            let mut text = String::new();
+            message.write(item, self.limit, &mut text).map_err(Error::failed)?;
+            out.report().say(text);
+        }
         if self.log {
             out.report().say_block(&listing::describe(item.attributes(), item.rewindable()?)?);
+        }
+        if let Some(dir) = &self.keep {
+            return out.keep(item, dir).map(|()| Outcome::Replaced);
         }
         let Some(view) = &mut self.view else {
             return Ok(Outcome::Passed);

@@ -1,5 +1,7 @@
 //! `splitrecord`: cuts CSV or JSON into pieces of whole records.
 
+mod nifi;
+
 use std::io::{self, Read, Write};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -7,6 +9,7 @@ use std::process::ExitCode;
 
 use super::shared::records::{CsvArgs, JsonOutput, RecipeArgs, Settings, ValueArgs};
 use crate::flowfile::{BLOCK, Spool};
+use crate::import;
 use crate::json::Shape;
 use crate::record::{Cells, Converted, CsvEditor, Empty, Evidence, Format, Shaping, ToJson};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Tool};
@@ -75,6 +78,8 @@ struct Args {
     #[arg(long, hide_short_help = true)]
     no_final_newline: bool,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, SplitRecord::new)

@@ -1,5 +1,7 @@
 //! `updaterecord`: sets, drops and renames fields in each record of CSV or JSON.
 
+mod nifi;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -7,6 +9,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 
 use super::shared::records::{CsvArgs, JsonOutput, Pass, RecipeArgs, Settings, ValueArgs};
+use crate::import;
 use crate::json::Shape;
 use crate::record::{Assignment, Cells, CsvEditor, Empty, Evidence, Format, Shaping, ToJson};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
@@ -94,6 +97,8 @@ struct Args {
     #[arg(long, hide_short_help = true)]
     no_final_newline: bool,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, UpdateRecord::new)

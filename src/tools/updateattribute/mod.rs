@@ -1,5 +1,7 @@
 //! `updateattribute`: sets and deletes attributes by expressions.
 
+mod nifi;
+
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -7,6 +9,7 @@ use anyhow::{Context, ensure};
 
 use crate::expression::Expression;
 use crate::flowfile::check_settable;
+use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::values::assignments_and_files;
 use crate::stage::{self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Tool};
@@ -51,6 +54,8 @@ struct Args {
     #[arg(long, value_name = "REGEX")]
     delete: Vec<String>,
 }
+
+pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
     stage::run(&MANUAL, UpdateAttribute::new)

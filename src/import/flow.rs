@@ -1,0 +1,122 @@
+//! A flow as NiFi exported it, whatever the format of the file.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+
+#[derive(Default)]
+pub struct Flow {
+    pub name: String,
+    pub comments: String,
+    /// Sorted by name, so that the order in the file has no effect on the script.
+    pub components: Vec<Component>,
+    pub connections: Vec<Connection>,
+    /// Controller services, under each of their ids.
+    pub services: HashMap<String, Component>,
+    /// A parent comes before its children.
+    pub groups: Vec<Group>,
+    /// The group that is translated.
+    pub top_group: usize,
+    pub contexts: HashMap<String, ParameterContext>,
+}
+
+#[derive(Default)]
+pub struct Group {
+    pub name: String,
+    pub comments: String,
+    pub parent: Option<usize>,
+    pub context: Option<String>,
+    pub variables: IndexMap<String, String>,
+}
+
+pub struct ParameterContext {
+    pub parameters: HashMap<String, Parameter>,
+    pub inherits: Vec<String>,
+}
+
+pub struct Parameter {
+    /// An export leaves out what is sensitive.
+    pub value: Option<String>,
+    pub is_sensitive: bool,
+}
+
+/// A processor, port, funnel or controller service.
+#[derive(Clone, Default)]
+pub struct Component {
+    pub ids: Vec<String>,
+    pub name: String,
+    pub kind: Kind,
+    /// The Java class without its package.
+    pub type_name: String,
+    /// NiFi's major and minor version. Exports before 1.2 do not state it.
+    pub version: (u32, u32),
+    pub group: usize,
+    /// Those that are set, in the order of the file.
+    pub properties: IndexMap<String, String>,
+    pub sensitive: HashSet<String>,
+    pub comments: String,
+    pub schedule: String,
+    pub is_cron_driven: bool,
+    pub concurrent_tasks: u32,
+    pub is_disabled: bool,
+    /// What the processor's advanced view holds.
+    pub annotation: String,
+    pub retried_relationships: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Processor,
+    InputPort,
+    OutputPort,
+    Funnel,
+}
+
+pub struct Connection {
+    pub source: usize,
+    pub destination: usize,
+    /// A port or a funnel has one, with no name.
+    pub relationships: Vec<String>,
+    /// Its settings that change the order or the life of FlowFiles.
+    pub settings: Vec<String>,
+}
+
+impl Flow {
+    /// `group`, and then the groups around it.
+    pub fn ancestry(&self, group: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(group), |group| self.groups[*group].parent)
+    }
+
+    pub fn parameter(&self, group: usize, name: &str) -> Option<&Parameter> {
+        let context = self.ancestry(group).find_map(|group| self.groups[group].context.as_ref());
+        let (mut pending, mut seen) = (Vec::from_iter(context), HashSet::new());
+        while let Some(next) = pending.pop() {
+            let Some(context) = self.contexts.get(next).filter(|_| seen.insert(next)) else {
+                continue;
+            };
+            match context.parameters.get(name) {
+                None => pending.extend(context.inherits.iter().rev()),
+                found => return found,
+            }
+        }
+        None
+    }
+
+    pub fn variable(&self, group: usize, name: &str) -> Option<&str> {
+        let found = self.ancestry(group).find_map(|group| self.groups[group].variables.get(name));
+        found.map(String::as_str)
+    }
+
+    /// The component's name as a person finds it on the canvas: `Group/Name (Type)`.
+    pub fn label(&self, component: &Component) -> String {
+        let inner = self.ancestry(component.group).take_while(|group| *group != self.top_group);
+        let mut path: Vec<_> = inner.map(|group| self.groups[group].name.as_str()).collect();
+        path.reverse();
+        path.push(&component.name);
+        match component.name.contains(&component.type_name) {
+            true => path.join("/"),
+            false => format!("{} ({})", path.join("/"), component.type_name),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The graph of single commands, with NiFi's relationships resolved to theirs.
+
+use crate::import::declaration::Catalog;
+use crate::import::step::{Chain, Step};
+use crate::import::translate::Unit;
+use crate::import::wiring::is_failure;
+use crate::stage::{Fate, is_spelling_of};
+
+pub struct Node {
+    pub step: Step,
+    /// That of the processor.
+    pub name: String,
+    pub comments: Vec<String>,
+    /// The main relationship comes first.
+    pub outlets: Vec<Outlet>,
+    pub is_source: bool,
+    pub is_stub: bool,
+}
+
+pub struct Outlet {
+    pub relationship: String,
+    aliases: &'static [&'static str],
+    /// What the command does with it unless a flag says otherwise.
+    pub default: Fate,
+    pub is_failure: bool,
+    /// Later nodes.
+    pub destinations: Vec<usize>,
+}
+
+const FAILURE: &str = "failure";
+
+impl Node {
+    pub fn new(step: Step, name: &str, catalog: Catalog) -> Self {
+        let command = catalog.command(&step.command);
+        let outlet = |name: &str, aliases, default| Outlet {
+            relationship: name.to_owned(),
+            aliases,
+            default,
+            // A route that the user calls `errors` holds ordinary data.
+            is_failure: default == Fate::Unused && is_failure(name),
+            destinations: Vec::new(),
+        };
+        let declared = command.iter().flat_map(|command| command.manual.relationships);
+        let mut outlets: Vec<_> =
+            declared.map(|it| outlet(it.name, it.aliases, it.default)).collect();
+        for (name, default) in &step.relationships {
+            match outlets.iter_mut().find(|it| it.relationship == *name) {
+                Some(declared) => declared.default = *default,
+                None => outlets.push(outlet(name, &[], *default)),
+            }
+        }
+        if let Some(main) =
+            outlets.iter().position(|it| Some(&it.relationship) == step.main.as_ref())
+        {
+            outlets[..=main].rotate_right(1);
+        }
+        let (name, comments) = (name.to_owned(), Vec::new());
+        Node { step, name, comments, outlets, is_source: false, is_stub: command.is_none() }
+    }
+
+    pub fn destinations(&self) -> impl Iterator<Item = usize> {
+        self.outlets.iter().flat_map(|outlet| outlet.destinations.iter().copied())
+    }
+
+    fn outlet(&self, name: &str) -> Option<usize> {
+        let is_meant = |it: &Outlet| {
+            it.aliases.iter().chain([&&*it.relationship]).any(|it| is_spelling_of(it, name))
+        };
+        let exact = self.outlets.iter().position(|it| it.relationship == name);
+        exact.or_else(|| self.outlets.iter().position(is_meant))
+    }
+}
+
+/// The nodes and outlets from which NiFi's `relationship` leaves, among those of one chain.
+fn outlets_for(chain: &Chain, nodes: &[Node], relationship: &str) -> Vec<(usize, usize)> {
+    let renamed = |test: &dyn Fn(&str) -> bool| chain.renames.iter().find(|(nifi, _)| test(nifi));
+    let renamed = renamed(&|it| it == relationship)
+        .or_else(|| renamed(&|it| is_spelling_of(it, relationship)));
+    let name = renamed.map_or(relationship, |(_, ours)| ours);
+    let found =
+        nodes.iter().enumerate().rev().filter_map(|(at, node)| Some((at, node.outlet(name)?)));
+    let is_inner = |(at, outlet): &(usize, usize)| *outlet == 0 && at + 1 < nodes.len();
+    found
+        .filter(|it| !is_inner(it))
+        .take(if is_spelling_of(name, FAILURE) { nodes.len() } else { 1 })
+        .collect()
+}
+
+fn is_among(names: &[&str], relationship: &str) -> bool {
+    names.iter().any(|name| is_spelling_of(name, relationship))
+}
+
+/// Whether the chain says what becomes of NiFi's `relationship`.
+pub fn knows(chain: &Chain, relationship: &str, catalog: Catalog) -> bool {
+    let nodes: Vec<_> =
+        chain.steps.iter().map(|step| Node::new(step.clone(), "", catalog)).collect();
+    is_among(&chain.passes, relationship)
+        || is_among(&chain.unused, relationship)
+        || !outlets_for(chain, &nodes, relationship).is_empty()
+}
+
+/// A node comes before those that it leads to.
+pub fn of(units: &[Unit], catalog: Catalog) -> Vec<Node> {
+    let (mut nodes, mut spans) = (Vec::new(), Vec::new());
+    for unit in units {
+        let start = nodes.len();
+        nodes.extend(
+            unit.chain.steps.iter().map(|step| Node::new(step.clone(), &unit.name, catalog)),
+        );
+        if let Some(first) = nodes.get_mut(start) {
+            (first.comments, first.is_source) = (unit.comments.clone(), unit.is_source);
+        }
+        (start + 1..nodes.len())
+            .for_each(|next| nodes[next - 1].outlets[0].destinations.push(next));
+        spans.push(start..nodes.len());
+    }
+    // For each unit, the nodes that get what is sent to it.
+    let mut entries = vec![Vec::new(); units.len()];
+    for (at, Unit { chain, outgoing, .. }) in units.iter().enumerate().rev() {
+        let span = spans[at].clone();
+        let mut own = Vec::from_iter(span.clone().next());
+        for (relationship, next) in outgoing {
+            if is_among(&chain.passes, relationship) {
+                add_missing(&mut own, &entries[*next]);
+            } else if !is_among(&chain.unused, relationship) {
+                for (node, outlet) in outlets_for(chain, &nodes[span.clone()], relationship) {
+                    add_missing(
+                        &mut nodes[span.start + node].outlets[outlet].destinations,
+                        &entries[*next],
+                    );
+                }
+            }
+        }
+        entries[at] = own;
+    }
+    nodes
+}
+
+fn add_missing(list: &mut Vec<usize>, more: &[usize]) {
+    for item in more {
+        if !list.contains(item) {
+            list.push(*item);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the secrets that a flow holds in plain text, so that the script never does.
+
+use std::ops::Range;
+
+use super::flow::Component;
+use super::word::slug;
+
+const MASK: &str = "(secret)";
+
+const SECRET_ENDINGS: [&str; 17] = [
+    "password",
+    "passwd",
+    "pwd",
+    "passphrase",
+    "secret",
+    "token",
+    "credentials",
+    "authorization",
+    "cookie",
+    "signature",
+    "sig",
+    "apikey",
+    "api_key",
+    "access_key",
+    "secret_key",
+    "private_key",
+    "account_key",
+];
+
+pub fn is_secret_name(name: &str) -> bool {
+    let words =
+        format!("_{}", slug(&name[name.floor_char_boundary(name.len().saturating_sub(30))..], "x"));
+    SECRET_ENDINGS.iter().any(|ending| words.ends_with(&format!("_{ending}")))
+        || words.ends_with("password")
+}
+
+/// Whether `value` is the secret itself, rather than a reference to one.
+pub fn is_secret(component: &Component, name: &str, value: &str) -> bool {
+    let is_literal = !value.is_empty() && !value.contains("${") && !value.contains("#{");
+    let is_switch = value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false");
+    value.starts_with("enc{")
+        || is_literal && (component.sensitive.contains(name) || is_secret_name(name) && !is_switch)
+}
+
+/// The passwords and keys inside the URLs of `text`, each with a name for it.
+pub fn in_urls(text: &str) -> Vec<(Range<usize>, &str)> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(scheme_end) = text[at..].find("://") {
+        let start = at + scheme_end + "://".len();
+        let url = text[start..].split([' ', '\n', '\t', '"', '\'']).next().unwrap_or_default();
+        let authority = url.split(['/', '?', ';']).next().unwrap_or_default();
+        let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
+        if let Some((user, password)) = login {
+            let begin = start + user.len() + 1;
+            found.push((begin..begin + password.len(), "URL password"));
+        }
+        let mut begin = start + authority.len();
+        for pair in url[authority.len()..].split(['?', '&', ';']) {
+            if let Some((name, _)) = pair.split_once('=').filter(|(name, _)| is_secret_name(name)) {
+                found.push((begin + name.len() + 1..begin + pair.len(), name));
+            }
+            begin += pair.len() + 1;
+        }
+        at = start + url.len();
+    }
+    found.retain(|(span, _)| !span.is_empty() && !text[span.clone()].contains(['{', '}']));
+    found
+}
+
+/// The value of a property, fit for a comment or a message.
+pub fn masked(component: &Component, name: &str, value: &str) -> String {
+    if is_secret(component, name, value) {
+        return MASK.to_owned();
+    }
+    let (mut shown, mut at) = (String::new(), 0);
+    for (span, _) in in_urls(value) {
+        shown.extend([&value[at..span.start], MASK]);
+        at = span.end;
+    }
+    shown + &value[at..]
+}

@@ -1,0 +1,266 @@
+//! Turns a property's value into a word, with shell variables for its parameters and variables.
+//!
+//! The shell expands them where they stand alone. Inside an expression, and for a secret, the
+//! command reads them from its environment instead.
+
+use super::{Settings, parameter_for};
+use crate::expression::Expression;
+use crate::import::declaration::Syntax;
+use crate::import::flow::{Component, Flow};
+use crate::import::references::{self, ParameterReference};
+use crate::import::secrets;
+use crate::import::variables::{self, Value, Variables};
+use crate::import::wiring::Trace;
+use crate::import::word::{Piece, Word};
+
+/// A variable of the script.
+struct Variable {
+    name: String,
+    is_secret: bool,
+}
+
+fn define(
+    variables: &mut Variables,
+    what: &str,
+    name: &str,
+    value: Option<&str>,
+    is_sensitive: bool,
+) -> Variable {
+    let is_secret = is_sensitive
+        || secrets::is_secret_name(name)
+        || value.is_some_and(|value| !secrets::in_urls(value).is_empty());
+    let value = match value {
+        _ if is_secret => Value::Required(format!("the secret {what} '{name}'")),
+        Some(value) => Value::Default(value.into()),
+        None => Value::Required(format!("the {what} '{name}', which has no value in the flow")),
+    };
+    Variable { name: variables.define(&variables::name_for(name), value), is_secret }
+}
+
+fn parameter(flow: &Flow, group: usize, name: &str, variables: &mut Variables) -> Variable {
+    let parameter = flow.parameter(group, name);
+    let (value, is_sensitive) =
+        parameter.map_or((None, false), |it| (it.value.as_deref(), it.is_sensitive));
+    define(variables, "parameter", name, value, is_sensitive)
+}
+
+/// The parameters and variables that `component` refers to and the flow has values for.
+pub fn exports_for(
+    flow: &Flow,
+    component: &Component,
+    variables: &mut Variables,
+) -> Vec<(String, Word)> {
+    let (mut exports, group) = (Vec::new(), component.group);
+    for source in component.properties.values() {
+        let is_defined = |name: &str| flow.parameter(group, name).is_some();
+        for ParameterReference { name, .. } in references::parameters(source, is_defined) {
+            let variable = is_defined(name).then(|| parameter(flow, group, name, variables));
+            exports.extend(variable.map(|it| (format!("#{{{name}}}"), Word::exported(&it.name))));
+        }
+        for name in references::subjects(source).into_iter().map(|it| it.name) {
+            let value = flow.variable(group, name);
+            let variable = value.map(|_| define(variables, "variable", name, value, false));
+            exports.extend(variable.map(|it| (format!("${{{name}}}"), Word::exported(&it.name))));
+        }
+    }
+    exports
+}
+
+impl Settings<'_, '_> {
+    /// `name` is the property that `source` comes from.
+    pub fn expand(&self, name: &str, source: &str, syntax: Syntax) -> Word {
+        let word = match syntax {
+            Syntax::Literal => return self.expand_text(source, syntax),
+            // A parameter may hold an expression, which the shell would not evaluate.
+            Syntax::Setting => {
+                self.expand_stretches(name, &self.inline(source, |it| it.contains("${")), syntax)
+            }
+            Syntax::Expression => self.expand_stretches(name, source, syntax),
+        };
+        if syntax == Syntax::Expression {
+            self.check(name, &word, Expression::compile);
+        }
+        word
+    }
+
+    /// For a folder that only its first part may make absolute, which is then fixed for the run
+    /// unless it can differ from one FlowFile to the next.
+    pub fn expand_folder(&self, name: &str, source: &str) -> Word {
+        let Some((first, true)) = references::stretches(source).first().copied() else {
+            return self.expand(name, source, Syntax::Expression);
+        };
+        let rest = self.expand(name, &source[first.len()..], Syntax::Expression);
+        match references::lone_subject(first) {
+            Some(attribute) if let Some(value) = self.fixed_value(attribute) => value.then(rest),
+            Some("absolute.path") => Word::from("/").then(first).then(rest),
+            _ => {
+                self.note(name, "a FlowFile fails if this is not below the working directory");
+                self.expand(name, source, Syntax::Expression)
+            }
+        }
+    }
+
+    /// `source` with the values of those parameters that pass `test` written into it.
+    pub fn inline(&self, source: &str, test: impl Fn(&str) -> bool) -> String {
+        let (mut text, mut at) = (String::new(), 0);
+        for ParameterReference { span, name, hashes } in self.parameters_in(source) {
+            let value = self
+                .job
+                .flow
+                .parameter(self.component.group, name)
+                .and_then(|it| it.value.as_ref());
+            if let Some(value) =
+                value.filter(|it| hashes == 1 && test(it) && !secrets::is_secret_name(name))
+            {
+                text.extend([&source[at..span.start], value]);
+                at = span.end;
+            }
+        }
+        text + &source[at..]
+    }
+
+    fn parameters_in<'t>(&self, text: &'t str) -> Vec<ParameterReference<'t>> {
+        references::parameters(text, |name| {
+            self.job.flow.parameter(self.component.group, name).is_some()
+        })
+    }
+
+    fn parameter(&self, name: &str) -> Variable {
+        parameter(self.job.flow, self.component.group, name, &mut self.job.variables.borrow_mut())
+    }
+
+    fn variable(&self, name: &str) -> Option<Variable> {
+        let value = self.job.flow.variable(self.component.group, name)?;
+        Some(define(&mut self.job.variables.borrow_mut(), "variable", name, Some(value), false))
+    }
+
+    fn expand_stretches(&self, name: &str, source: &str, syntax: Syntax) -> Word {
+        let mut word = Word::default();
+        for (stretch, is_expression) in references::stretches(source) {
+            word.append(match (is_expression, syntax) {
+                (false, _) => self.expand_text(stretch, syntax),
+                (true, Syntax::Setting) => self.evaluate_once(name, stretch),
+                (true, _) => self.expand_expression(stretch),
+            });
+        }
+        word
+    }
+
+    /// For text outside any expression.
+    fn expand_text(&self, text: &str, syntax: Syntax) -> Word {
+        let refer = |Variable { name, is_secret }| match is_secret && syntax == Syntax::Expression {
+            true => parameter_for(&name),
+            false => Word::variable(&name),
+        };
+        let (mut word, mut at) = (Word::default(), 0);
+        for (span, name) in secrets::in_urls(text) {
+            let about =
+                format!("the secret '{name}' in a URL of {}", self.job.flow.label(self.component));
+            word.append(self.expand_parameters(&text[at..span.start], syntax, &refer));
+            word.append(refer(Variable { name: self.require(name, &about), is_secret: true }));
+            at = span.end;
+        }
+        word.then(self.expand_parameters(&text[at..], syntax, &refer))
+    }
+
+    fn expand_parameters(
+        &self,
+        text: &str,
+        syntax: Syntax,
+        refer: &dyn Fn(Variable) -> Word,
+    ) -> Word {
+        let (mut word, mut at) = (Word::default(), 0);
+        for ParameterReference { span, name, hashes } in self.parameters_in(text) {
+            word.push_str(&text[at..span.start]);
+            at = span.end;
+            if hashes % 2 == 1 {
+                word.push_str(&"#".repeat(hashes / 2));
+                word.append(refer(self.parameter(name)));
+            } else {
+                // An expression halves the hashes by itself.
+                let halved = if syntax == Syntax::Expression { 0 } else { hashes / 2 };
+                word.push_str(&text[span.start + halved..span.end]);
+            }
+        }
+        word.then(&text[at..])
+    }
+
+    /// For one `${...}` that the command evaluates.
+    fn expand_expression(&self, source: &str) -> Word {
+        let lone = references::lone_subject(source).filter(|name| !self.is_set_anywhere(name));
+        if let Some(Variable { name, is_secret: false }) = lone.and_then(|name| self.variable(name))
+        {
+            return Word::variable(&name);
+        }
+        let text = |text: &str| {
+            self.expand_parameters(text, Syntax::Expression, &|it| parameter_for(&it.name))
+        };
+        let (mut word, mut at) = (Word::default(), 0);
+        for subject in references::subjects(source) {
+            let Some(Variable { name, .. }) = self.variable(subject.name) else { continue };
+            // As in NiFi, an attribute hides a variable.
+            let (kept, replacement) = match self.is_set_anywhere(subject.name) {
+                true => (subject.span.end, format!(":replaceNull(${{{name}}})")),
+                false => (subject.span.start, name.clone()),
+            };
+            word.append(text(&source[at..kept]).then(replacement).then(Piece::Exported(name)));
+            at = subject.span.end;
+        }
+        word.then(text(&source[at..]))
+    }
+
+    /// For one `${...}` in a flag that has the same value for all FlowFiles.
+    fn evaluate_once(&self, name: &str, source: &str) -> Word {
+        if let Some(value) = references::lone_subject(source).and_then(|it| self.fixed_value(it)) {
+            return value;
+        }
+        let is_attribute =
+            |name: &str| self.job.flow.variable(self.component.group, name).is_none();
+        if self.has_input() && references::subjects(source).iter().any(|it| is_attribute(it.name)) {
+            self.refuse(name, "it depends on an attribute, but the flag has one value for a run");
+        }
+        let expression = self.expand_expression(source);
+        self.check(name, &expression, Expression::compile);
+        Piece::Output(vec!["el-eval".into(), "-n".into(), expression]).into()
+    }
+
+    /// The value of `${name}`, if it is the same for all FlowFiles that come here.
+    fn fixed_value(&self, name: &str) -> Option<Word> {
+        let constant = self.trace(|component| {
+            let sets_attributes = self
+                .job
+                .catalog
+                .processor(&component.type_name)
+                .is_some_and(|it| it.1.sets_attributes);
+            match component.properties.get(name) {
+                Some(value) if sets_attributes && !value.contains("${") => {
+                    Trace::Found((component.group, value))
+                }
+                Some(_) => Trace::Unknown,
+                None => Trace::Further,
+            }
+        });
+        if let Some((_, value)) =
+            constant.filter(|(_, value)| !secrets::is_secret(self.component, name, value))
+        {
+            return Some(self.expand_text(value, Syntax::Literal));
+        }
+        // Processors name their own attributes with a dot, as in file.owner.
+        let may_be_attribute = self.has_input()
+            && (self.is_set_anywhere(name) || ["filename", "path", "uuid"].contains(&name));
+        let variable = match self.variable(name) {
+            _ if may_be_attribute => return None,
+            Some(variable) => variable,
+            None if self.has_input() && name.contains('.') => return None,
+            None => define(&mut self.job.variables.borrow_mut(), "variable", name, None, false),
+        };
+        Some(Word::variable(&variable.name))
+    }
+
+    /// Whether a processor may set the attribute `name`, going by the properties of all.
+    fn is_set_anywhere(&self, name: &str) -> bool {
+        self.job.flow.components.iter().any(|component| {
+            component.properties.iter().any(|(key, value)| key == name || value == name)
+        })
+    }
+}

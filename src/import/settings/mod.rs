@@ -1,0 +1,294 @@
+//! The properties of one processor or service, as its translation reads them.
+
+mod expand;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+pub use expand::exports_for;
+
+use super::declaration::{Catalog, Declaration, Effect, Property, Syntax};
+use super::flow::{Component, Flow};
+use super::secrets;
+use super::step::Argument;
+use super::variables::{self, Value, Variables};
+use super::wiring::{Trace, Wiring};
+use super::word::{Piece, Word};
+use crate::flowfile::check_settable;
+use crate::stage::is_spelling_of;
+use crate::table::excerpt;
+
+/// The translation of one processor, with the services that it uses.
+pub struct Job<'a> {
+    pub flow: &'a Flow,
+    pub wiring: &'a Wiring,
+    pub catalog: Catalog,
+    pub processor: usize,
+    pub variables: RefCell<&'a mut Variables>,
+    /// What the script does not honour, or does in another way.
+    pub notes: RefCell<Vec<String>>,
+    /// Why a person has to translate the processor.
+    pub obstacles: RefCell<Vec<String>>,
+}
+
+pub struct Settings<'a, 'j> {
+    job: &'a Job<'j>,
+    pub component: &'a Component,
+    declaration: &'static Declaration,
+    /// By the declared name.
+    values: HashMap<&'static str, &'a str>,
+    undeclared: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a, 'j> Settings<'a, 'j> {
+    pub(super) fn new(
+        job: &'a Job<'j>,
+        component: &'a Component,
+        declaration: &'static Declaration,
+    ) -> Self {
+        let (mut values, mut undeclared) = (HashMap::new(), Vec::new());
+        for (key, value) in &component.properties {
+            match declaration.find(key) {
+                Some(property) => _ = values.insert(property.name, value.as_str()),
+                None => undeclared.push((key.as_str(), value.as_str())),
+            }
+        }
+        Settings { job, component, declaration, values, undeclared }
+    }
+
+    /// The flags that follow from the declaration alone. It also reports what has no flag.
+    pub fn arguments(&self) -> Vec<Argument> {
+        let mut arguments = Vec::new();
+        for Property { name, effect, is_spelled_out, .. } in self.declaration.properties() {
+            match effect {
+                Effect::Operand => arguments.extend(self.required(name).map(Argument::Operand)),
+                Effect::Custom(_) => {}
+                _ if !self.is_changed(name) && !is_spelled_out => {}
+                Effect::Flag(flag) => {
+                    arguments.extend(self.word(name).map(|it| Argument::Flag(flag, it)))
+                }
+                Effect::Switch(flag) => {
+                    let is_on = self.choice(name).is_some_and(|it| !self.is_default(name, &it));
+                    arguments.extend(is_on.then_some(Argument::Switch(flag)));
+                }
+                Effect::Ignored => self.note(name, "not honoured"),
+                Effect::Unsupported => self.refuse(name, "no command supports this"),
+            }
+        }
+        let unknown = self.undeclared.iter().filter(|_| self.declaration.dynamic.is_none());
+        for (name, _) in unknown.filter(|(_, value)| !value.is_empty()) {
+            self.note(name, "not honoured");
+        }
+        arguments
+    }
+
+    fn property(&self, name: &str) -> &'static Property {
+        let property = self.declaration.properties().find(|it| it.name == name);
+        property.expect("a translation reads only what it declares")
+    }
+
+    /// The value as it was written, even if it is empty, or else NiFi's default.
+    pub fn source(&self, name: &str) -> Option<&'a str> {
+        self.values.get(name).copied().or(self.property(name).default)
+    }
+
+    pub fn is_set(&self, name: &str) -> bool {
+        self.values.get(name).is_some_and(|value| !value.is_empty())
+    }
+
+    /// Whether it is set to something other than NiFi's default.
+    pub fn is_changed(&self, name: &str) -> bool {
+        self.is_set(name) && !self.is_default(name, self.values[name])
+    }
+
+    fn is_default(&self, name: &str, value: &str) -> bool {
+        let letters = |text: &str| text.replace(' ', "").to_lowercase();
+        self.property(name).default.is_some_and(|default| letters(default) == letters(value))
+    }
+
+    /// The value for a command line, unless it is empty.
+    pub fn word(&self, name: &str) -> Option<Word> {
+        let source = self.source(name).filter(|source| !source.is_empty())?;
+        Some(self.expand(name, source, self.property(name).syntax))
+    }
+
+    pub fn required(&self, name: &str) -> Option<Word> {
+        let word = self.word(name);
+        if word.is_none() {
+            self.refuse(name, "it is not set");
+        }
+        word
+    }
+
+    /// A value that decides what the script looks like, so that a parameter in it cannot vary.
+    pub fn choice(&self, name: &str) -> Option<String> {
+        let word = self.word(name)?;
+        let text = self.default_of(&word);
+        match text {
+            None => self.refuse(name, "the flow does not give its value"),
+            Some(_) if word.as_text().is_none() => self.note(name, "fixed at its present value"),
+            Some(_) => {}
+        }
+        text
+    }
+
+    pub fn is(&self, name: &str, value: &str) -> bool {
+        self.choice(name).is_some_and(|it| it.trim().eq_ignore_ascii_case(value))
+    }
+
+    /// The properties that the user has added, as they were written.
+    pub fn dynamic(&self) -> &[(&'a str, &'a str)] {
+        &self.undeclared
+    }
+
+    /// `name=value`, for a command that takes such operands.
+    pub fn assignment(&self, name: &str, value: Word) -> Word {
+        if name.contains('=') || ["/", "./", "../"].iter().any(|start| name.starts_with(start)) {
+            self.refuse(name, "a command cannot take such a name");
+        }
+        Word::from(format!("{name}=")).then(value)
+    }
+
+    /// As [`assignment`](Self::assignment), for an attribute.
+    pub fn attribute(&self, name: &str, value: Word) -> Word {
+        self.check(name, &name.into(), check_settable);
+        self.assignment(name, value)
+    }
+
+    /// What `word` comes to with the flow's own values.
+    pub fn default_of(&self, word: &Word) -> Option<String> {
+        self.job.variables.borrow().default_of(word)
+    }
+
+    /// Refuses the property if `parse` refuses the value that `word` has in the flow.
+    pub fn check<T, E: std::fmt::Display>(
+        &self,
+        name: &str,
+        word: &Word,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) {
+        if let Some(Err(error)) = self.default_of(word).map(|text| parse(&text)) {
+            self.refuse(name, format!("{error:#}").lines().next().unwrap_or_default());
+        }
+    }
+
+    /// Defines a variable of the script, and gives the name that it got.
+    pub fn define(&self, name: &str, value: Value) -> String {
+        self.job.variables.borrow_mut().define(name, value)
+    }
+
+    /// A variable that the environment must give, since the script may not hold its value.
+    pub fn require(&self, name: &str, about: &str) -> String {
+        self.define(&variables::name_for(name), Value::Required(about.to_owned()))
+    }
+
+    /// An expression for the secret property `name`, which keeps it off the command line.
+    pub fn secret(&self, name: &str) -> Word {
+        let owner = self.job.flow.label(self.component);
+        parameter_for(&self.require(name, &format!("the secret '{name}' of {owner}")))
+    }
+
+    /// An expression for a value that may be a secret in plain text.
+    pub fn expression_or_secret(&self, name: &str, source: &str) -> Word {
+        match secrets::is_secret(self.component, name, source) {
+            true => self.secret(name),
+            false => self.expand(name, source, Syntax::Expression),
+        }
+    }
+
+    /// A `#{...}` for `value`, which can stand inside an expression whatever it holds.
+    pub fn export(&self, name: &str, value: Word) -> Word {
+        parameter_for(&self.define(&variables::name_for(name), Value::Default(value)))
+    }
+
+    /// The service that the property `name` refers to, if it is one of the `known` ones.
+    pub fn service(&self, name: &str, known: &[&'static Declaration]) -> Option<Self> {
+        let id = self.is_set(name).then(|| self.choice(name)).flatten();
+        let Some(service) = id.as_ref().and_then(|id| self.job.flow.services.get(id)) else {
+            let cause = "the file lacks this service; export the flow with its external services";
+            self.refuse(name, if self.is_set(name) { cause } else { "it is not set" });
+            return None;
+        };
+        let declaration = known.iter().find(|it| it.types.contains(&service.type_name.as_str()));
+        if declaration.is_none() {
+            self.refuse(name, "no command supports this kind of service");
+        }
+        Some(Settings::new(self.job, service, declaration?))
+    }
+
+    pub fn has_input(&self) -> bool {
+        !self.job.wiring.incoming[self.job.processor].is_empty()
+    }
+
+    /// Whether the processor's `relationship` leads to another.
+    pub fn is_connected(&self, relationship: &str) -> bool {
+        let mut outgoing = self.job.wiring.outgoing[self.job.processor].iter();
+        outgoing.any(|(name, _)| is_spelling_of(relationship, name))
+    }
+
+    /// The settings of the one processor that this one leads to, if `declaration` is its own.
+    pub fn only_successor(&self, declaration: &'static Declaration) -> Option<Self> {
+        let [(_, next)] = self.job.wiring.outgoing[self.job.processor][..] else { return None };
+        let next = &self.job.flow.components[next];
+        let is_meant = declaration.types.contains(&next.type_name.as_str());
+        is_meant.then(|| Settings::new(self.job, next, declaration))
+    }
+
+    /// The one value that `judge` finds on every way that leads to this processor.
+    pub fn trace<T: PartialEq>(&self, judge: impl Fn(&'j Component) -> Trace<T>) -> Option<T> {
+        self.job.wiring.trace(self.job.flow, self.job.processor, judge)
+    }
+
+    /// False only if no processor of the flow looks at `attribute`.
+    pub fn may_be_read(&self, attribute: &str) -> bool {
+        self.job.flow.components.iter().any(|component| {
+            component.type_name == "AttributesToJSON"
+                || component.properties.values().any(|value| value.contains(attribute))
+        })
+    }
+
+    /// Tells the account how the property `name` fares.
+    pub fn note(&self, name: &str, fate: &str) {
+        add_once(&self.job.notes, format!("{}: {fate}", self.describe(name)));
+    }
+
+    /// Tells the account something about the processor as a whole.
+    pub fn remark(&self, remark: &str) {
+        add_once(&self.job.notes, remark.to_owned());
+    }
+
+    /// Leaves the processor to a person, because of the property `name`.
+    pub fn refuse(&self, name: &str, cause: &str) {
+        add_once(&self.job.obstacles, format!("{}: {cause}", self.describe(name)));
+    }
+
+    fn describe(&self, name: &str) -> String {
+        let Job { flow, processor, .. } = self.job;
+        let is_service = !std::ptr::eq(self.component, &flow.components[*processor]);
+        let owner = if is_service { format!("{}: ", self.component.name) } else { String::new() };
+        let undeclared = || self.undeclared.iter().find(|(key, _)| *key == name).map(|it| it.1);
+        match self.values.get(name).copied().or_else(undeclared) {
+            Some(id) if let Some(service) = flow.services.get(id) => {
+                format!("{owner}{name} is {}", service.type_name)
+            }
+            Some(value) => {
+                format!(
+                    "{owner}{name} is {}",
+                    excerpt(&secrets::masked(self.component, name, value))
+                )
+            }
+            None => format!("{owner}{name}"),
+        }
+    }
+}
+
+/// The `#{...}` with which an expression reads a variable of the script.
+pub fn parameter_for(variable: &str) -> Word {
+    Word::from(format!("#{{{variable}}}")).then(Piece::Exported(variable.to_owned()))
+}
+
+fn add_once(list: &RefCell<Vec<String>>, text: String) {
+    if !list.borrow().contains(&text) {
+        list.borrow_mut().push(text);
+    }
+}

@@ -1,0 +1,170 @@
+//! What a processor is translated to: one command, or several in a row.
+
+use clap::error::ErrorKind;
+
+use super::declaration::Command;
+use super::variables::Variables;
+use super::word::Word;
+use crate::stage::Fate;
+
+/// One command, without its queue flags.
+#[derive(Clone, Default)]
+pub struct Step {
+    pub command: String,
+    pub arguments: Vec<Argument>,
+    /// Variables that are set for this command alone.
+    pub environment: Vec<(&'static str, Word)>,
+    /// Words that are not written, but whose variables the command reads.
+    pub needs: Vec<Word>,
+    /// Relationships that the flags add to the manual's, or whose default they change.
+    pub relationships: Vec<(String, Fate)>,
+    /// The relationship that a bare `--to` means, if it is not the manual's first.
+    pub main: Option<String>,
+    pub is_sink: bool,
+    /// Its operands come after `--`, whatever they look like.
+    pub separates_operands: bool,
+    /// For a source that reads a folder: that folder, and what becomes of its files.
+    pub folder: Option<(Word, Settling)>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Argument {
+    Operand(Word),
+    Flag(&'static str, Word),
+    Switch(&'static str),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Settling {
+    /// NiFi deleted them.
+    MoveAside,
+    MoveTo(Word),
+    Leave,
+}
+
+/// Each step's main relationship leads to the next. A relationship of the processor leaves from
+/// the last step that has it, and `failure` from all.
+#[derive(Default)]
+pub struct Chain {
+    pub steps: Vec<Step>,
+    /// NiFi's relationships that have another name here.
+    pub renames: Vec<(String, String)>,
+    /// Those that get each FlowFile as it came, with no command in between.
+    pub passes: Vec<&'static str>,
+    /// Those that nothing can reach here.
+    pub unused: Vec<&'static str>,
+}
+
+impl Step {
+    pub fn new(command: &str) -> Self {
+        Step { command: command.to_owned(), ..Step::default() }
+    }
+
+    pub fn operand(&mut self, word: impl Into<Word>) -> &mut Self {
+        self.arguments.push(Argument::Operand(word.into()));
+        self
+    }
+
+    pub fn flag(&mut self, flag: &'static str, word: impl Into<Word>) -> &mut Self {
+        self.arguments.push(Argument::Flag(flag, word.into()));
+        self
+    }
+
+    /// Adds the flag if there is a value.
+    pub fn flag_for(&mut self, flag: &'static str, word: Option<Word>) -> &mut Self {
+        self.arguments.extend(word.map(|word| Argument::Flag(flag, word)));
+        self
+    }
+
+    pub fn switch(&mut self, flag: &'static str) -> &mut Self {
+        self.switch_if(true, flag)
+    }
+
+    pub fn switch_if(&mut self, is_wanted: bool, flag: &'static str) -> &mut Self {
+        self.arguments.extend(is_wanted.then_some(Argument::Switch(flag)));
+        self
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        let arguments = self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Operand(word) | Argument::Flag(_, word) => Some(word),
+            Argument::Switch(_) => None,
+        });
+        arguments.chain(self.environment.iter().map(|(_, word)| word)).chain(&self.needs)
+    }
+
+    /// The arguments in the order of a command line, a flag together with its value.
+    pub fn command_line(&self, queue_flags: &[Argument]) -> Vec<Vec<Word>> {
+        let (mut operands, mut flags) = (Vec::new(), Vec::new());
+        for argument in self.arguments.iter().chain(queue_flags) {
+            match argument {
+                Argument::Operand(word) => operands.push(vec![word.clone()]),
+                Argument::Flag(flag, word) => flags.push(vec![(*flag).into(), word.clone()]),
+                Argument::Switch(flag) => flags.push(vec![Word::from(*flag)]),
+            }
+        }
+        if self.separates_operands || operands.iter().any(|it| it[0].start().starts_with('-')) {
+            return [flags, vec![vec!["--".into()]], operands].concat();
+        }
+        [operands, flags].concat()
+    }
+
+    /// Spells choices as the command's help does, and drops flags that only repeat its defaults.
+    pub(super) fn tidy(&mut self, command: &Command) {
+        let flags = (command.flags)(command.manual);
+        self.arguments.retain_mut(|argument| {
+            let Argument::Flag(flag, word) = argument else { return true };
+            let declared =
+                flags.get_arguments().find(|it| it.get_long() == flag.strip_prefix("--"));
+            let Some((declared, text)) = declared.zip(word.as_text()) else { return true };
+            let choices = declared.get_possible_values();
+            let choice = choices.iter().find(|choice| choice.matches(text, true));
+            let text = choice.map_or(text, |choice| choice.get_name());
+            let is_default = declared.get_default_values().iter().any(|default| default == text);
+            *word = text.into();
+            !is_default
+        });
+    }
+
+    /// Asks the command's own parser, with the values that are known by now.
+    pub(super) fn check(&self, command: &Command, variables: &Variables) -> Result<(), String> {
+        let (mut line, mut is_partial) = (vec![self.command.clone()], false);
+        for words in self.command_line(&[]) {
+            match words.iter().map(|word| variables.default_of(word)).collect::<Option<Vec<_>>>() {
+                Some(known) => line.extend(known),
+                None => is_partial = true,
+            }
+        }
+        if line.iter().any(|text| text.contains('\0')) {
+            return Err("a value holds a NUL character, which no command line can".to_owned());
+        }
+        match (command.flags)(command.manual).try_get_matches_from(line) {
+            Err(error) if !(is_partial && error.kind() == ErrorKind::MissingRequiredArgument) => {
+                let message = error.render().to_string();
+                let cause = message.trim_start_matches("error: ").split("\n\n").next();
+                let cause: Vec<_> = cause.unwrap_or_default().split_whitespace().collect();
+                Err(format!("{} would refuse its settings: {}", self.command, cause.join(" ")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<Step> for Chain {
+    fn from(step: Step) -> Self {
+        vec![step].into()
+    }
+}
+
+impl From<Vec<Step>> for Chain {
+    fn from(steps: Vec<Step>) -> Self {
+        Chain { steps, ..Chain::default() }
+    }
+}
+
+impl Chain {
+    pub fn rename(mut self, nifi: &str, ours: &str) -> Self {
+        self.renames.push((nifi.to_owned(), ours.to_owned()));
+        self
+    }
+}

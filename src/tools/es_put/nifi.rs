@@ -1,0 +1,283 @@
+//! The PutElasticsearch family, old and new.
+
+use crate::import::declaration::{custom, flag, ignored, switch, unsupported};
+use crate::import::{Chain, Declaration, Processor, Property, Settings, Step, Value, Word};
+use crate::tools::shared::nifi::{SSL_CONTEXT_SERVICE, SSL_SERVICE, add_certificates};
+use crate::tools::shared::records::nifi::{CSV_READER, JSON_READER, Reader};
+
+const TARGET: &[Property] = &[
+    flag("Index", "--index")
+        .was(&["put-es-index", "el-rest-fetch-index", "put-es-record-index", "el5-put-index"])
+        .expression(),
+    flag("Type", "--type")
+        .was(&["put-es-type", "el-rest-type", "put-es-record-type", "el5-put-type"])
+        .default("_doc")
+        .expression(),
+    flag("Index Operation", "--op")
+        .was(&["put-es-index-op", "put-es-record-index-op", "el5-put-index-op"])
+        .default("index")
+        .setting(),
+    flag("Batch Size", "--batch-size")
+        .was(&[
+            "put-es-batch-size",
+            "put-es-record-batch-size",
+            "el5-put-batch-size",
+            "Max FlowFiles Per Batch",
+        ])
+        .default("100")
+        .setting(),
+    ignored("Character Set")
+        .was(&["put-es-json-charset", "el-cs-charset", "el5-charset"])
+        .default("UTF-8"),
+];
+
+const BY_ATTRIBUTE: &[Property] = &[custom("Identifier Attribute", "`--id`").was(&[
+    "put-es-id-attr",
+    "put-es-json-id-attr",
+    "el5-put-id-attribute",
+])];
+
+const BY_RECORD: &[Property] = &[
+    custom("Record Reader", "A CSVReader or JsonTreeReader")
+        .was(&["put-es-record-reader", "put-es-record-record-reader"]),
+    flag("ID Record Path", "--id-field").was(&["put-es-record-id-path"]).setting(),
+    custom("Retain Record Path ID Field", "The field always stays")
+        .was(&["put-es-record-retain-id-field"])
+        .default("false"),
+    unsupported("Index Record Path").was(&["put-es-record-index-record-path"]),
+    unsupported("Index Operation Record Path").was(&["put-es-record-index-op-path"]),
+    unsupported("Timestamp Value").was(&["put-es-record-at-timestamp"]),
+    unsupported("Timestamp Record Path").was(&["put-es-record-at-timestamp-path"]),
+    unsupported("Script Record Path").was(&["put-es-record-script-path"]),
+    ignored("Retain Record Timestamp")
+        .was(&["put-es-record-retain-at-timestamp-field"])
+        .default("false"),
+    ignored("Group Results by Bulk Error Type")
+        .was(&["put-es-record-bulk-error-groups"])
+        .default("false"),
+];
+
+const JSON: &[Property] = &[
+    flag("Identifier Field", "--id-field").setting(),
+    unsupported("Index Field"),
+    unsupported("Timestamp Field"),
+    unsupported("Script").was(&["put-es-json-script"]),
+    unsupported("Dynamic Templates").was(&["put-es-json-dynamic_templates"]),
+    custom("Input Content Format", "Told from the content"),
+    ignored("Scripted Upsert").was(&["put-es-json-scripted-upsert"]).default("false"),
+    ignored("Retain Identifier Field").default("true"),
+    ignored("Retain Index Field").default("true"),
+    ignored("Retain Timestamp Field").default("true"),
+    ignored("Output Bulk Request").default("false"),
+    ignored("Output Error Documents").was(&["put-es-json-error-documents"]).default("false"),
+];
+
+const WITH_CLIENT: &[Property] = &[
+    custom("Client Service", "An ElasticSearchClientServiceImpl").was(&["el-rest-client-service"]),
+    custom("Log Error Responses", "Rejections are always reported")
+        .was(&["put-es-record-log-error-responses"]),
+    ignored("Output Error Responses").was(&["put-es-output-error-responses"]).default("false"),
+    ignored("Treat Not Found as Success")
+        .was(&["put-es-json-not_found-is-error", "put-es-record-not_found-is-error"])
+        .default("true"),
+    ignored("Max JSON Field String Length").default("20 MB"),
+];
+
+const NULLS: &[Property] = &[ignored("Suppress Nulls").default("never-suppress")];
+
+const ACCESS: &[Property] = &[
+    custom("HTTP Hosts", "`ES_URL`, from the first host")
+        .was(&["el-cs-http-hosts", "elasticsearch-http-url", "ElasticSearch Hosts", "el5-hosts"])
+        .setting(),
+    custom("Username", "`ES_USER`").was(&["el-cs-username", "el5-username"]).setting(),
+    custom("Password", "`ES_PASSWORD`, from the environment")
+        .was(&["el-cs-password", "el5-password"]),
+    SSL_CONTEXT_SERVICE,
+];
+
+const OLD_TIMEOUTS: &[Property] = &[
+    flag("Response Timeout", "--timeout")
+        .was(&["elasticsearch-http-response-timeout"])
+        .default("15 secs")
+        .setting(),
+    ignored("Connection Timeout").was(&["elasticsearch-http-connect-timeout"]).default("5 secs"),
+    ignored("ElasticSearch Ping Timeout").was(&["el5-ping-timeout"]).default("5s"),
+    ignored("Sampler Interval").was(&["el5-sampler-interval"]).default("5s"),
+    ignored("Cluster Name").was(&["el5-cluster-name"]).default("elasticsearch"),
+];
+
+const CLIENT: Declaration = Declaration::new(
+    &["ElasticSearchClientServiceImpl"],
+    &[
+        ACCESS,
+        &[
+            custom("Path Prefix", "The end of `ES_URL`").was(&["el-cs-path-prefix"]).setting(),
+            custom(
+                "Authorization Scheme",
+                "`ES_API_KEY` for API_KEY, and `ES_BEARER_TOKEN` for JWT",
+            )
+            .default("BASIC"),
+            custom("API Key ID", "As Authorization Scheme"),
+            custom("API Key", "As Authorization Scheme"),
+            switch("Enable Compression", "false", "--gzip").was(&["el-cs-enable-compression"]),
+            custom("Read Timeout", "`--timeout`").was(&["el-cs-socket-timeout"]).default("60000"),
+            ignored("Connect Timeout").was(&["el-cs-connect-timeout"]).default("5000"),
+            ignored("Retry Timeout").was(&["el-cs-retry-timeout"]).default("60000"),
+            ignored("Character Set").was(&["el-cs-charset"]).default("UTF-8"),
+            ignored("Suppress Null and Empty Values")
+                .was(&["el-cs-suppress-nulls"])
+                .default("never-suppress"),
+            ignored("Send Meta Header").was(&["el-cs-send-meta-header"]).default("true"),
+            ignored("Strict Deprecation").was(&["el-cs-strict-deprecation"]).default("false"),
+            ignored("Node Selector").was(&["el-cs-node-selector"]).default("ANY"),
+            ignored("Sniff Cluster Nodes").was(&["el-cs-sniff-cluster-nodes"]).default("false"),
+            ignored("Sniff on Failure").was(&["el-cs-sniff-failure"]).default("false"),
+            ignored("Sniffer Interval").was(&["el-cs-sniffer-interval"]).default("5 mins"),
+            ignored("Sniffer Request Timeout")
+                .was(&["el-cs-sniffer-request-timeout"])
+                .default("1 sec"),
+            ignored("Sniffer Failure Delay").was(&["el-cs-sniffer-failure-delay"]).default("1 min"),
+        ],
+    ],
+);
+
+pub const PROCESSORS: &[Processor] = &[
+    Processor {
+        services: &[&CLIENT],
+        translate: |settings, step| with_client(settings, by_attribute(settings, step)),
+        ..Processor::new(Declaration::new(
+            &["PutElasticsearchJson"],
+            &[TARGET, BY_ATTRIBUTE, JSON, WITH_CLIENT, NULLS],
+        ))
+    },
+    Processor {
+        translate: |settings, step| with_client(settings, by_record(settings, step)),
+        services: &[&CSV_READER, &JSON_READER, &CLIENT, &SSL_SERVICE],
+        ..Processor::new(Declaration::new(
+            &["PutElasticsearchRecord"],
+            &[TARGET, BY_RECORD, WITH_CLIENT],
+        ))
+    },
+    Processor {
+        translate: |settings, step| directly(settings, by_attribute(settings, step)),
+        ..Processor::new(Declaration::new(
+            &["PutElasticsearchHttp", "PutElasticsearch", "PutElasticsearch5"],
+            &[TARGET, BY_ATTRIBUTE, ACCESS, OLD_TIMEOUTS],
+        ))
+    },
+    Processor {
+        translate: |settings, step| directly(settings, by_record(settings, step)),
+        ..Processor::new(Declaration::new(
+            &["PutElasticsearchHttpRecord"],
+            &[TARGET, BY_RECORD, ACCESS, OLD_TIMEOUTS, NULLS],
+        ))
+    },
+];
+
+/// The steps before `es-put`, and `es-put`.
+type Steps = (Vec<Step>, Step);
+
+fn by_attribute(settings: &Settings, mut step: Step) -> Steps {
+    if let Some(name) = settings.choice("Identifier Attribute").filter(|name| name != "uuid") {
+        if name.contains(['"', '\\']) {
+            settings.refuse("Identifier Attribute", "an expression cannot name this attribute");
+        }
+        let is_plain = name.chars().all(|c| c.is_ascii_alphabetic() || "._".contains(c));
+        let subject = if is_plain { name } else { format!("\"{name}\"") };
+        step.flag("--id", format!("${{{subject}:replaceEmpty(${{uuid}})}}"));
+    }
+    (Vec::new(), step)
+}
+
+fn by_record(settings: &Settings, step: Step) -> Steps {
+    let removes_id = settings.component.type_name == "PutElasticsearchRecord"
+        && !settings.is("Retain Record Path ID Field", "true");
+    if removes_id && settings.is_set("ID Record Path") {
+        settings.note("ID Record Path", "the field also stays in the document");
+    }
+    (Reader::of(settings).map(|reader| reader.steps()).unwrap_or_default(), step)
+}
+
+fn with_client(settings: &Settings, (reading, mut step): Steps) -> Chain {
+    if let Some(client) = settings.service("Client Service", &[&CLIENT]) {
+        let url = first_host(&client).map(|url| match client.word("Path Prefix") {
+            Some(prefix) if prefix.start().starts_with('/') => url.then(prefix),
+            Some(prefix) => url.then("/").then(prefix),
+            None => url,
+        });
+        let token = match client.choice("Authorization Scheme").unwrap_or_default().as_str() {
+            "API_KEY" => Some(("ES_API_KEY", "the API key, as id:key,")),
+            "JWT" => Some(("ES_BEARER_TOKEN", "a token")),
+            _ => None,
+        };
+        add_access(&client, &mut step, url.unwrap_or_default(), token);
+        step.arguments.extend(client.arguments());
+        let timeout = client.word("Read Timeout").filter(|_| client.is_changed("Read Timeout"));
+        step.flag_for("--timeout", timeout.map(|milliseconds| milliseconds.then("ms")));
+    }
+    finish(reading, step).rename("original", "success")
+}
+
+fn directly(settings: &Settings, (reading, mut step): Steps) -> Chain {
+    add_access(settings, &mut step, first_host(settings).unwrap_or_default(), None);
+    finish(reading, step)
+}
+
+fn finish(mut steps: Vec<Step>, step: Step) -> Chain {
+    steps.push(Step { is_sink: true, ..step });
+    let chain = Chain { unused: vec!["retry", "error_responses", "bulk_request"], ..steps.into() };
+    chain.rename("successful_records", "success").rename("failed_records", "failure")
+}
+
+fn first_host(settings: &Settings) -> Option<Word> {
+    let hosts = settings.required("HTTP Hosts")?;
+    let text = settings.default_of(&hosts).unwrap_or_default();
+    let first = text.split(',').next().unwrap_or_default().trim();
+    if ["PutElasticsearch", "PutElasticsearch5"].contains(&settings.component.type_name.as_str())
+        && !text.is_empty()
+    {
+        settings.note("HTTP Hosts", "the script uses the first host's HTTP port, 9200; see ES_URL");
+        return Some(
+            format!("http://{}:9200", first.rsplit_once(':').map_or(first, |(host, _)| host))
+                .into(),
+        );
+    }
+    if !text.contains(',') {
+        return Some(hosts);
+    }
+    settings.note("HTTP Hosts", "only the first host is used");
+    Some(first.into())
+}
+
+/// The first server has `es-put`'s own variables. Any other is given its credentials by name, so
+/// that it never gets those of the first.
+fn add_access(
+    settings: &Settings,
+    step: &mut Step,
+    url: Word,
+    token: Option<(&'static str, &str)>,
+) {
+    let url = settings.define("ES_URL", Value::Default(url));
+    step.flag("--url", Word::variable(&url));
+    let secret = |name, what: &str| {
+        (name, settings.define(name, Value::Required(format!("{what} for {url}"))))
+    };
+    let credentials = match (token, settings.word("Username")) {
+        (Some((name, what)), _) => vec![secret(name, what)],
+        (None, Some(user)) => {
+            let user = settings.define("ES_USER", Value::Default(user));
+            vec![secret("ES_PASSWORD", &format!("the password of {user}")), ("ES_USER", user)]
+        }
+        (None, None) => Vec::new(),
+    };
+    if url == "ES_URL" && credentials.iter().all(|(name, variable)| name == variable) {
+        step.needs.extend(credentials.iter().map(|(name, _)| Word::exported(name)));
+    } else {
+        for name in ["ES_USER", "ES_PASSWORD", "ES_API_KEY", "ES_BEARER_TOKEN"] {
+            let own = credentials.iter().find(|(wanted, _)| *wanted == name);
+            step.environment
+                .push((name, own.map(|(_, it)| Word::variable(it)).unwrap_or_default()));
+        }
+    }
+    add_certificates(settings, step);
+}

@@ -1,0 +1,132 @@
+//! ExecuteStreamCommand and ExecuteProcess.
+
+use crate::import::declaration::{custom, flag, ignored, unsupported};
+use crate::import::{
+    Chain, Declaration, Input, Processor, Property, Settings, Step, Syntax, stretches,
+};
+use crate::tools::shared::nifi::{add_jobs, set_attribute};
+
+const SHARED: &[Property] = &[
+    custom("Command Arguments", "ARG..., split once and not for each FlowFile"),
+    flag("Working Directory", "--working-dir").expression(),
+    custom("Output MIME Type", "An `updateattribute`").was(&["MIME Type"]).expression(),
+];
+
+const STREAM_COMMAND: &[Property] = &[
+    custom("Command Path", "COMMAND").expression(),
+    custom("Command Arguments Strategy", "ARG... from command.argument.N")
+        .was(&["argumentsStrategy"])
+        .default("Command Arguments Property"),
+    custom("Argument Delimiter", "Where the arguments are split").default(";"),
+    custom("Ignore STDIN", "`--no-stdin`").default("false"),
+    flag("Output Destination Attribute", "--output-attribute"),
+    ignored("Max Attribute Length").default("256"),
+];
+
+const PROCESS: &[Property] = &[
+    custom("Command", "COMMAND, after a `generateflowfile`").expression(),
+    custom("Argument Delimiter", "Where the arguments are split").default(" "),
+    unsupported("Batch Duration"),
+    ignored("Redirect Error Stream").default("false"),
+];
+
+const DYNAMIC: &str = "`--env NAME=VALUE`";
+
+pub const PROCESSORS: &[Processor] = &[
+    Processor {
+        translate: stream_command,
+        ..Processor::new(
+            Declaration::new(&["ExecuteStreamCommand"], &[STREAM_COMMAND, SHARED])
+                .with_dynamic(DYNAMIC),
+        )
+    },
+    Processor {
+        input: Input::Forbidden,
+        translate: process,
+        ..Processor::new(
+            Declaration::new(&["ExecuteProcess"], &[PROCESS, SHARED]).with_dynamic(DYNAMIC),
+        )
+    },
+];
+
+fn stream_command(settings: &Settings, mut step: Step) -> Chain {
+    step.operand(settings.required("Command Path").unwrap_or_default());
+    step.switch_if(settings.is("Ignore STDIN", "true"), "--no-stdin");
+    add_jobs(settings, &mut step);
+    if settings.is_changed("Command Arguments Strategy") {
+        let mut numbered: Vec<_> =
+            settings.dynamic().iter().filter(|(name, _)| argument_number(name).is_some()).collect();
+        numbered.sort_by_key(|(name, _)| argument_number(name));
+        numbered.iter().for_each(|(name, source)| {
+            _ = step.operand(settings.expression_or_secret(name, source))
+        });
+    } else {
+        add_arguments(settings, &mut step);
+    }
+    add_environment(settings, &mut step);
+    if settings.is_set("Output Destination Attribute") {
+        let unused = vec!["output stream", "nonzero status"];
+        return Chain { unused, ..step.into() }.rename("original", "success");
+    }
+    // A program whose output the flow drops is run for what it does with its input.
+    step.is_sink = !settings.is_connected("output stream") && !settings.is_connected("original");
+    step.switch_if(step.is_sink, "--sink");
+    with_mime_type(settings, vec![step]).rename("output stream", "success")
+}
+
+fn process(settings: &Settings, mut step: Step) -> Chain {
+    let mut trigger = Step::new("generateflowfile");
+    trigger.switch("--receipts");
+    step.operand(settings.required("Command").unwrap_or_default());
+    add_arguments(settings, &mut step);
+    add_environment(settings, &mut step);
+    with_mime_type(settings, vec![trigger, step])
+}
+
+fn argument_number(name: &str) -> Option<u32> {
+    name.strip_prefix("command.argument.")?.parse().ok()
+}
+
+fn add_environment(settings: &Settings, step: &mut Step) {
+    for (name, source) in
+        settings.dynamic().iter().filter(|(name, _)| argument_number(name).is_none())
+    {
+        step.flag("--env", settings.assignment(name, settings.expression_or_secret(name, source)));
+    }
+    step.separates_operands = true;
+}
+
+fn with_mime_type(settings: &Settings, mut steps: Vec<Step>) -> Chain {
+    let mime_type = settings.word("Output MIME Type").filter(|_| !steps[0].is_sink);
+    steps.extend(mime_type.map(|it| set_attribute("mime.type", it)));
+    steps.into()
+}
+
+/// Splits as NiFi does, at the delimiter and at line breaks outside double quotes, but never
+/// inside an expression or its result.
+fn add_arguments(settings: &Settings, step: &mut Step) {
+    let Some(source) = settings.source("Command Arguments").filter(|it| !it.trim().is_empty())
+    else {
+        return;
+    };
+    let delimiter = settings.choice("Argument Delimiter").and_then(|it| it.chars().next());
+    let splits = |c: char| Some(c) == delimiter || "\t\r\n".contains(c);
+    let source = settings.inline(source, |value| value.contains(splits) || value.contains('"'));
+    let (mut arguments, mut current) = (Vec::new(), String::new());
+    let (mut is_quoted, mut is_in_parameter) = (false, false);
+    for (text, is_expression) in stretches(&source) {
+        for c in text.chars() {
+            is_in_parameter =
+                if is_in_parameter { c != '}' } else { c == '{' && current.ends_with('#') };
+            match c {
+                _ if is_expression || is_in_parameter => current.push(c),
+                '"' => is_quoted = !is_quoted,
+                _ if splits(c) && !is_quoted => arguments.push(std::mem::take(&mut current)),
+                _ => current.push(c),
+            }
+        }
+    }
+    for argument in arguments.iter().chain([&current]) {
+        step.operand(settings.expand("Command Arguments", argument, Syntax::Expression));
+    }
+}

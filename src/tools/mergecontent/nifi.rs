@@ -1,0 +1,140 @@
+//! MergeContent and MergeRecord.
+
+use crate::import::declaration::{custom, flag, ignored};
+use crate::import::{
+    Argument, Chain, Declaration, Processor, Property, Settings, Step, Syntax, Word,
+};
+use crate::tools::shared::records::nifi::{Conversion, READER_AND_WRITER, SERVICES};
+
+const BINS: &[Property] = &[
+    custom("Merge Strategy", "`--defragment`").default("Bin-Packing Algorithm"),
+    flag("Correlation Attribute Name", "--by").expression(),
+    flag("Attribute Strategy", "--keep-attributes").default("Keep Only Common Attributes"),
+    flag("Max Bin Age", "--max-age").setting(),
+];
+
+const MERGE_CONTENT: &[Property] = &[
+    flag("Minimum Number of Entries", "--min-entries").default("1").setting(),
+    flag("Maximum Number of Entries", "--max-entries").default("1000").setting(),
+    flag("Minimum Group Size", "--min-size").default("0 B").setting(),
+    flag("Maximum Group Size", "--max-size").setting(),
+    flag("Maximum Number of Bins", "--max-bins").spelled_out("5").setting(),
+    custom("Merge Format", "`--format`, for Binary Concatenation and FlowFile Stream, v3")
+        .default("Binary Concatenation"),
+    custom("Delimiter Strategy", "`--delimiter-files` for Filename"),
+    custom("Header", "`--header`").was(&["Header File"]),
+    custom("Demarcator", "`--demarcator`").was(&["Demarcator File"]),
+    custom("Footer", "`--footer`").was(&["Footer File"]),
+    ignored("Bin Termination Check"),
+    ignored("FlowFile Insertion Strategy").default("LAST_IN_BIN"),
+    ignored("Metadata Strategy")
+        .was(&["mergecontent-metadata-strategy"])
+        .default("Do Not Merge Uncommon Metadata"),
+    ignored("Compression Level").default("1"),
+    ignored("Keep Path").default("false"),
+    ignored("Tar Modified Time").default("${file.lastModifiedTime}"),
+];
+
+const MERGE_RECORD: &[Property] = &[
+    flag("Minimum Number of Records", "--min-entries").was(&["min-records"]).default("1").setting(),
+    flag("Maximum Number of Records", "--max-entries")
+        .was(&["max-records"])
+        .default("1000")
+        .setting(),
+    flag("Minimum Bin Size", "--min-size").was(&["min-bin-size"]).default("0 B").setting(),
+    flag("Maximum Bin Size", "--max-size").was(&["max-bin-size"]).setting(),
+    flag("Maximum Number of Bins", "--max-bins")
+        .was(&["max.bin.count"])
+        .spelled_out("10")
+        .setting(),
+];
+
+pub const PROCESSORS: &[Processor] = &[
+    Processor {
+        translate: merge_content,
+        ..Processor::new(Declaration::new(&["MergeContent"], &[BINS, MERGE_CONTENT]))
+    },
+    Processor {
+        services: SERVICES,
+        translate: merge_record,
+        ..Processor::new(Declaration::new(
+            &["MergeRecord"],
+            &[READER_AND_WRITER, BINS, MERGE_RECORD],
+        ))
+    },
+];
+
+/// Drops the limits that have no effect in NiFi under the strategy.
+fn choose_strategy(settings: &Settings, step: &mut Step) {
+    let defragments = settings.is("Merge Strategy", "Defragment");
+    let has_several_bins = settings.is_set("Correlation Attribute Name") && !defragments;
+    step.arguments.retain(|argument| match argument {
+        Argument::Flag("--max-bins", _) => has_several_bins,
+        Argument::Flag("--keep-attributes" | "--max-age", _) => true,
+        _ => !defragments,
+    });
+    step.switch_if(defragments, "--defragment");
+}
+
+fn merge_content(settings: &Settings, mut step: Step) -> Chain {
+    choose_strategy(settings, &mut step);
+    if settings.is("Merge Format", "FlowFile Stream, v3") {
+        step.flag("--format", "stream");
+    } else if settings.is("Merge Format", "Binary Concatenation") {
+        add_delimiters(settings, &mut step);
+    } else {
+        settings.refuse("Merge Format", "no command supports this format");
+    }
+    step.switch("--first-name");
+    step.into()
+}
+
+fn add_delimiters(settings: &Settings, step: &mut Step) {
+    let default =
+        if settings.component.version < (1, 14) { "Filename" } else { "Do Not Use Delimiters" };
+    let strategy = settings.choice("Delimiter Strategy").unwrap_or(default.to_owned());
+    let mut has_files = false;
+    for (name, flag) in
+        [("Header", "--header"), ("Demarcator", "--demarcator"), ("Footer", "--footer")]
+    {
+        let Some(source) = settings.source(name).filter(|it| !it.is_empty()) else { continue };
+        match strategy.as_str() {
+            "Text" => {
+                // A backslash in a parameter's value would be taken for an escape too.
+                let source = settings.inline(source, |value| value.contains('\\'));
+                step.flag(flag, escaped(settings, name, &source));
+            }
+            "Filename" => {
+                step.flag(flag, settings.expand(name, source, Syntax::Setting));
+                has_files = true;
+            }
+            _ => settings.note(name, "not used under this Delimiter Strategy"),
+        }
+    }
+    step.switch_if(has_files, "--delimiter-files");
+}
+
+/// Writes the text outside expressions with the command's escapes.
+fn escaped(settings: &Settings, name: &str, source: &str) -> Word {
+    let stretches =
+        crate::import::stretches(source).into_iter().map(
+            |(text, is_expression)| match is_expression {
+                true => text.to_owned(),
+                false => text
+                    .replace('\\', r"\\")
+                    .replace('\n', r"\n")
+                    .replace('\r', r"\r")
+                    .replace('\t', r"\t"),
+            },
+        );
+    settings.expand(name, &stretches.collect::<String>(), Syntax::Expression)
+}
+
+/// Records are merged as NDJSON, which can simply be joined.
+fn merge_record(settings: &Settings, mut step: Step) -> Chain {
+    let Some(conversion) = Conversion::of(settings) else { return Chain::default() };
+    choose_strategy(settings, &mut step);
+    step.switch("--records").switch("--first-name");
+    let steps = [conversion.read_as_ndjson(), vec![step, conversion.write_from_json()]].concat();
+    Chain { passes: vec!["original"], ..steps.into() }.rename("merged", "success")
+}

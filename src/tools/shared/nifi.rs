@@ -1,0 +1,78 @@
+//! What the declarations of several processors have in common.
+
+use std::collections::HashSet;
+
+use crate::import::declaration::{custom, flag, ignored};
+use crate::import::{Declaration, Property, Settings, Step, Word, claim, slug};
+
+pub const CHARACTER_SET: Property = flag("Character Set", "--charset").default("UTF-8").setting();
+/// NiFi's default is not spelled out, since it would only make more FlowFiles fail.
+pub const MAXIMUM_BUFFER_SIZE: Property =
+    flag("Maximum Buffer Size", "--max-buffer").default("1 MB");
+pub const MAX_STRING_LENGTH: Property = ignored("Max String Length").default("20 MB");
+pub const NULL_VALUE_REPRESENTATION: Property =
+    flag("Null Value Representation", "--null").default("empty string");
+
+pub const SSL_CONTEXT_SERVICE: Property =
+    custom("SSL Context Service", "`--ca-cert` and `--client-cert`")
+        .was(&["el-cs-ssl-context-service"]);
+
+/// Any other property is about the stores, which the script does not use.
+pub const SSL_SERVICE: Declaration = Declaration::new(
+    &["StandardSSLContextService", "StandardRestrictedSSLContextService"],
+    &[&[
+        custom("Truststore Filename", "`--ca-cert`, as a PEM file from the environment"),
+        custom("Keystore Filename", "`--client-cert`, as a PEM file from the environment"),
+    ]],
+);
+
+/// Java's key stores cannot be read, so the user has to give the same certificates as PEM.
+pub fn add_certificates(settings: &Settings, step: &mut Step) {
+    let name = SSL_CONTEXT_SERVICE.name;
+    let Some(service) =
+        settings.is_set(name).then(|| settings.service(name, &[&SSL_SERVICE])).flatten()
+    else {
+        return;
+    };
+    for (store, flag, variable, content) in [
+        ("Truststore Filename", "--ca-cert", "CA cert", "the certificates"),
+        ("Keystore Filename", "--client-cert", "client cert", "the certificate and key"),
+    ] {
+        // Java's own store, cacerts, stands for the system's.
+        if let Some(file) =
+            service.source(store).filter(|it| !it.is_empty() && !it.ends_with("cacerts"))
+        {
+            let about = format!("a PEM file with {content} of {file}");
+            step.flag(flag, Word::variable(&service.require(variable, &about)));
+        }
+    }
+}
+
+/// Each dynamic property with the name of its route, which is also that of its queue unless the
+/// flow may read NiFi's name from `attribute`.
+pub fn route_names(settings: &Settings, attribute: &str) -> Vec<(String, String)> {
+    let keeps_names = settings.may_be_read(attribute);
+    let mut taken =
+        HashSet::from(["matched", "unmatched", "original", "failure", "main"].map(String::from));
+    let name_for = |(name, _): &(&str, &str)| {
+        let ours =
+            claim(&if keeps_names { name.to_string() } else { slug(name, "route") }, &mut taken);
+        if keeps_names && ours != *name {
+            settings.remark(&format!("the route '{name}' is called '{ours}' in {attribute}"));
+        }
+        (name.to_string(), ours)
+    };
+    settings.dynamic().iter().map(name_for).collect()
+}
+
+/// `--jobs`, for a processor that runs several tasks at once.
+pub fn add_jobs(settings: &Settings, step: &mut Step) {
+    step.flag("--jobs", settings.component.concurrent_tasks.clamp(1, 64).to_string());
+}
+
+/// A step that sets one attribute.
+pub fn set_attribute(name: &str, value: Word) -> Step {
+    let mut step = Step::new("updateattribute");
+    step.operand(Word::from(format!("{name}=")).then(value));
+    step
+}

@@ -1,0 +1,3 @@
+//! `flow2sh`.
+
+mod conformance;
