@@ -47,6 +47,9 @@ pub fn flags(nodes: &[Node], order: &[usize]) -> Vec<Vec<Argument>> {
 
 /// The relationship names the queue if it tells anything, and otherwise the stage that reads it.
 fn name_for(outlet: &Outlet, reader: &Node) -> String {
+    if outlet.relationship == "failure" && outlet.destinations.len() == 1 {
+        return "failed".to_owned();
+    }
     let is_telling = outlet.default != Fate::Stays || outlet.relationship.ends_with("matched");
     let is_first = outlet.destinations.len() == 1 || outlet.default == Fate::OwnQueue;
     slug(if is_telling && is_first { &outlet.relationship } else { &reader.name }, "queue")

@@ -18,12 +18,13 @@ use crate::stage::printable;
 const WIDTH: usize = 100;
 const PLACEHOLDER: &str = "FILL_ME_IN";
 
-/// What shellcheck says of text that is quoted on purpose, and the signs that set it off.
-const FALSE_ALARMS: [(&str, &[&str]); 4] = [
-    ("SC2016", &["$", "`"]),
-    ("SC1003", &["\\"]),
-    ("SC1111,SC1112", &["‘", "’", "“", "”", "″", "‶"]),
-    ("SC2088", &["~/"]),
+/// What shellcheck says of text that is quoted on purpose: its codes, the signs that set it off,
+/// and whether they do so only in single quotes.
+const FALSE_ALARMS: [(&str, &[&str], bool); 4] = [
+    ("SC2016", &["$", "`"], true),
+    ("SC1003", &["\\'"], true),
+    ("SC1111,SC1112", &["‘", "’", "“", "”", "″", "‶"], false),
+    ("SC2088", &["~/"], false),
 ];
 
 #[derive(Default)]
@@ -75,11 +76,11 @@ impl Script {
 
     fn quote(&mut self, word: &Word) -> String {
         let quoted = word.to_string();
-        for (codes, signs) in FALSE_ALARMS {
-            let is_quoted_text = quoted.starts_with('\'')
-                || quoted.contains("$(")
-                || !signs.contains(&"$") && !signs.contains(&"\\");
-            if is_quoted_text && signs.iter().any(|sign| quoted.contains(sign)) {
+        let is_single_quoted = quoted.starts_with('\'') || quoted.contains("$(el-eval");
+        for (codes, signs, needs_single_quotes) in FALSE_ALARMS {
+            if (is_single_quoted || !needs_single_quotes)
+                && signs.iter().any(|it| quoted.contains(it))
+            {
                 self.false_alarms.insert(codes);
             }
         }
@@ -121,7 +122,7 @@ impl Script {
         }
         let codes = FALSE_ALARMS
             .iter()
-            .map(|(codes, _)| *codes)
+            .map(|(codes, ..)| *codes)
             .filter(|it| self.false_alarms.contains(it));
         let codes = codes.collect::<Vec<_>>().join(",");
         if !codes.is_empty() {

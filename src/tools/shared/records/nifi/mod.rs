@@ -150,6 +150,11 @@ impl Conversion {
         Some(Conversion { reader, writer })
     }
 
+    /// Has JSON written as one object a line, whatever the writer says.
+    pub fn write_lines(&mut self) {
+        self.writer.is_ndjson = true;
+    }
+
     /// Reads, runs any `updaterecord` that is given, and writes, in as few commands as can.
     pub fn around(&self, update: Option<Step>) -> Vec<Step> {
         let mut steps = self.read();
