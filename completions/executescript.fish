@@ -1,3 +1,6 @@
+complete -c executescript -l output-attribute -d 'Put the program\'s output in this attribute, and keep the content' -r
+complete -c executescript -l working-dir -d 'Run the program in this folder, which is an expression' -r
+complete -c executescript -l env -d 'Set a variable in the program\'s environment; may be repeated' -r
 complete -c executescript -l outage-status -d 'End the run with status 3 if the program ends with N; may be repeated' -r
 complete -c executescript -l timeout -d 'Kill the program, with all that it started, after this long' -r
 complete -c executescript -l jobs -d 'Run this many at once; order is kept' -r
@@ -12,6 +15,7 @@ bash\t''
 zsh\t''
 fish\t''"
 complete -c executescript -l keep-content -d 'Pass the content on as it came, and discard the program\'s output'
+complete -c executescript -l no-stdin -d 'Give the program no input'
 complete -c executescript -l sink -d 'Count a FlowFile as delivered when the program ends with status 0'
 complete -c executescript -l tee -d 'Pass delivered FlowFiles on'
 complete -c executescript -s F -l framed -d 'Write a FlowFile stream, whatever the input is'

@@ -1,3 +1,5 @@
+complete -c flowcat -l message -d 'Write this expression\'s result on standard error for each FlowFile, and pass it on' -r
+complete -c flowcat -l keep -d 'Keep each FlowFile in this folder, with its attributes, rather than pass it on' -r -F
 complete -c flowcat -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c flowcat -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
 complete -c flowcat -l terminate -d 'Drop this relationship on purpose; may be repeated' -r

@@ -23,7 +23,7 @@ _mergecontent() {
 
     case "${cmd}" in
         mergecontent)
-            opts="-F -P -a -v -h -V --by --defragment --max-entries --max-size --max-age --min-entries --min-size --max-bins --demarcator --header --footer --keep-attributes --format --first-name --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
+            opts="-F -P -a -v -h -V --by --defragment --max-entries --max-size --max-age --min-entries --min-size --max-bins --demarcator --header --footer --delimiter-files --records --keep-attributes --format --first-name --framed --plain --from --to --terminate --attr --failure --raw-input --max-buffer --verbose --progress --generate --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

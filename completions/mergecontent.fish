@@ -23,6 +23,8 @@ bash\t''
 zsh\t''
 fish\t''"
 complete -c mergecontent -l defragment -d 'Put the pieces of each split together again'
+complete -c mergecontent -l delimiter-files -d 'Take --header, --demarcator and --footer as the names of files that hold them'
+complete -c mergecontent -l records -d 'Count each member as its record.count, toward --min-entries and --max-entries'
 complete -c mergecontent -l first-name -d 'Name a bin after its first member, as NiFi does, even if several then share a name'
 complete -c mergecontent -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
 complete -c mergecontent -s P -l plain -d 'Write content alone, whatever the input is'

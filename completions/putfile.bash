@@ -34,7 +34,7 @@ _putfile() {
                     return 0
                     ;;
                 --conflict)
-                    COMPREPLY=($(compgen -W "fail replace overwrite ignore rename" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "fail replace overwrite ignore skip rename" -- "${cur}"))
                     return 0
                     ;;
                 --from)

@@ -3,6 +3,7 @@ complete -c putfile -l conflict -d 'What to do when the name is taken by other c
 replace\t'Replace the file, keeping its mode, unless this run has stored other records there'
 overwrite\t'Replace the file whatever it holds, so that the last record of a name wins'
 ignore\t'Keep the file and drop the FlowFile; ackfile then leaves its source in place'
+skip\t'Keep the file and drop the FlowFile on purpose, so that ackfile settles its source'
 rename\t'Put a tag before the extension, the same one on a replay'"
 complete -c putfile -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c putfile -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r

@@ -117,10 +117,12 @@ impl<'a> Context<'a> {
     }
 
     fn attribute(&'a self, name: &'a Node) -> Outcome<'a> {
-        if let Node::Literal(Value::Text(name)) = name {
-            return Ok(self.look_up(name));
-        }
-        Ok(self.evaluate(name)?.into_text().map_or(Value::Null, |name| self.look_up(&name)))
+        Ok(match name {
+            Node::Literal(Value::Text(name)) => self.look_up(name),
+            // A parameter is the subject itself, and not the name of one.
+            Node::Parameter(parameter, _) => self.environment(parameter).into(),
+            _ => self.evaluate(name)?.into_text().map_or(Value::Null, |name| self.look_up(&name)),
+        })
     }
 
     /// Does the work that is written at `span`, noting its result if steps are being traced.

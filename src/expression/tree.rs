@@ -59,6 +59,7 @@ impl Node {
             Node::Chain(chain) => chain,
         };
         let subject_reads = match &chain.subject {
+            Subject::Attribute { name: Node::Parameter(..), .. } => false,
             Subject::Attribute { name, .. } => name.may_name(wanted),
             Subject::Call(call) => call.may_read(wanted),
         };

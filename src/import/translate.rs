@@ -235,6 +235,9 @@ impl Translator<'_> {
                 },
             )
         };
+        if let Verdict::Replaced(how) | Verdict::LeftOut(how) = verdict {
+            unit.comments[0] += &format!(": {how}");
+        }
         unit.chain = Chain::from(step).rename("", "success");
         self.account.entries.push(Entry {
             label: self.flow.label(component),

@@ -132,13 +132,16 @@ impl fmt::Display for Word {
                 Piece::Variable(_) | Piece::Output(_) => return self.write_double_quoted(f),
             }
         }
+        // The quotes that need fewer escapes are taken.
+        let count = |signs: &[char]| text.matches(signs).count();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./,:=@%+".contains(c);
         if !text.is_empty() && text.chars().all(is_plain) && !RESERVED.contains(&text.as_str()) {
             f.write_str(&text)
-        } else if text.contains(|c| c == '\'' || is_invisible(c)) {
+        } else if text.contains(is_invisible) || 4 * count(&['\'']) > count(&['$', '`', '"', '\\'])
+        {
             self.write_double_quoted(f)
         } else {
-            write!(f, "'{text}'")
+            write!(f, "'{}'", text.replace('\'', r"'\''"))
         }
     }
 }

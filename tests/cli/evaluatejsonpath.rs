@@ -1,33 +1,15 @@
 //! `evaluatejsonpath`.
 
-use serde_json::Value;
-
 use crate::splitjson::conformance::{assert_route, input_of};
 use crate::support::{Run, Sandbox, cases};
-
-/// The flags that stand for a case's properties.
-fn flags_of(case: &Value) -> Vec<String> {
-    let to_attributes = case["properties"]["Destination"] == "flowfile-attribute";
-    let flags = case["properties"].as_object().unwrap().iter().filter_map(|(name, value)| {
-        let flag = match name.as_str() {
-            "Destination" => return None,
-            "Return Type" => "--return-type",
-            "Path Not Found Behavior" => "--not-found",
-            "Null Value Representation" => "--null",
-            attribute if to_attributes => attribute,
-            _ => "--content",
-        };
-        Some(format!("{flag}={}", value.as_str().unwrap()))
-    });
-    flags.collect()
-}
+use crate::text_cases::arguments_of;
 
 #[test]
 fn every_case_passes() {
     let cases = cases("evaluatejsonpath");
     assert_eq!(cases.len(), 56);
     for case in &cases {
-        let (sandbox, flags) = (Sandbox::new(), flags_of(case));
+        let (sandbox, flags) = (Sandbox::new(), arguments_of(case));
         let folders = ["--unmatched", "unmatched", "--failure", "failure"];
         let run =
             sandbox.cmd("evaluatejsonpath").args(folders).args(&flags).stdin(input_of(case)).run();

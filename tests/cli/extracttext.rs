@@ -1,47 +1,20 @@
 use crate::support::Sandbox;
-use crate::text_cases::{Processor, Properties, flags};
-
-const INLINE_FLAGS: [(&str, &str); 8] = [
-    ("Enable Case-insensitive Matching", "(?i)"),
-    ("Enable DOTALL Mode", "(?s)"),
-    ("Enable Multiline Mode", "(?m)"),
-    ("Enable Unix Lines Mode", "(?d)"),
-    ("Enable Unicode-aware Case Folding", "(?u)"),
-    ("Enable Unicode Predefined Character Classes", "(?U)"),
-    ("Permit Whitespace and Comments in Pattern", "(?x)"),
-    ("Enable Literal Parsing of the Pattern", r"\Q"),
-];
-
-const SWITCHES: [(&str, &str, &str); 3] = [
-    ("Enable Repeating Capture Group", "true", "--repeat"),
-    ("Enable Named Groups", "true", "--named-groups"),
-    ("Include Capture Group 0", "false", "--no-group-zero"),
-];
-
-const FLAGS: [(&str, &str); 3] = [
-    ("Character Set", "--charset"),
-    ("Maximum Buffer Size", "--max-buffer"),
-    ("Maximum Capture Group Length", "--max-group-length"),
-];
+use crate::text_cases::Processor;
 
 const EXCEPTIONS: [(&str, &str, &str); 2] = [
     ("extract-limits-7", "nothing is cut short silently", r#"{"error":"failure"}"#),
     ("extract-limits-12", "a value is never garbled", r#"{"error":"failure"}"#),
 ];
 
-fn arguments(properties: &Properties) -> Vec<String> {
-    let is = |name: &str, value| properties.get(name) == Some(&value);
-    let inline: String = INLINE_FLAGS.iter().filter(|it| is(it.0, "true")).map(|it| it.1).collect();
-    let patterns = properties.iter().filter(|(name, _)| !name.contains(' '));
-    let mut words: Vec<_> = patterns.map(|(name, it)| format!("{name}={inline}{it}")).collect();
-    words.extend(SWITCHES.iter().filter(|it| is(it.0, it.1)).map(|it| it.2.to_owned()));
-    [words, flags(properties, &FLAGS), vec!["--unmatched=unmatched".into()]].concat()
-}
-
 #[test]
 fn gives_nifis_results() {
     let (command, main_route) = ("extracttext", "matched");
-    let processor = Processor { command, arguments, main_route, exceptions: &EXCEPTIONS };
+    let processor = Processor {
+        command,
+        more_flags: &["--unmatched=unmatched"],
+        main_route,
+        exceptions: &EXCEPTIONS,
+    };
     assert_eq!(processor.check_cases(), 58);
 }
 

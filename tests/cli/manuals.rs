@@ -129,7 +129,8 @@ fn short_help_fits_a_screen_with_the_commands_own_flags_first() {
     for command in commands() {
         let help = Sandbox::new().cmd(&command).arg("-h").env("COLUMNS", "80").run().ok();
         assert!(help.lines().count() <= 24, "{help}");
-        let common = help.split_once("Common options:").expect("common options").1;
-        assert!(common.contains("-v") && !common.contains("Options:"), "{help}");
+        let common = help.split_once("Common options:").map(|(_, common)| common);
+        let is_last = common.is_some_and(|it| it.contains("-v") && !it.contains("Options:"));
+        assert_eq!(is_last, command != "flow2sh", "{help}");
     }
 }

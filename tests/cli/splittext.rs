@@ -1,17 +1,5 @@
 use crate::support::{Frame, Sandbox};
-use crate::text_cases::{Processor, Properties, flags};
-
-const FLAGS: [(&str, &str); 4] = [
-    ("Line Split Count", "--line-count"),
-    ("Maximum Fragment Size", "--max-size"),
-    ("Header Line Count", "--header-lines"),
-    ("Header Line Marker Characters", "--header-marker"),
-];
-
-fn arguments(properties: &Properties) -> Vec<String> {
-    let keeps = properties.get("Remove Trailing Newlines") == Some(&"false");
-    [flags(properties, &FLAGS), Vec::from_iter(keeps.then(|| "--keep-newlines".into()))].concat()
-}
+use crate::text_cases::Processor;
 
 fn pieces(flags: &str, text: impl AsRef<[u8]>) -> Vec<Frame> {
     let run = Sandbox::new().script(&format!("splittext -F {flags}")).stdin(text).run();
@@ -26,7 +14,7 @@ fn texts(frames: &[Frame]) -> Vec<String> {
 #[test]
 fn gives_nifis_results() {
     let processor =
-        Processor { command: "splittext", arguments, main_route: "splits", exceptions: &[] };
+        Processor { command: "splittext", more_flags: &[], main_route: "splits", exceptions: &[] };
     assert_eq!(processor.check_cases(), 56);
 }
 
@@ -99,4 +87,10 @@ fn limits_and_short_headers_fail_by_name() {
 fn a_large_piece_takes_no_memory() {
     let script = "yes $(printf %01000d 0) | head -c 100000000 | splittext -F -l 1000000 | flowcat -P | wc -c";
     assert_eq!(Sandbox::new().capped(48, script).ok().trim(), "100000000");
+}
+
+#[test]
+fn a_record_of_several_lines_stays_whole() {
+    let found = pieces(r"--starts-with '\d' -l 2", "intro\n1 a\n  at x\n2 b\n3 c\n  at y\n");
+    assert_eq!(texts(&found), ["intro\n1 a\n  at x", "2 b\n3 c\n  at y"]);
 }

@@ -6,12 +6,10 @@ use serde_json::Value;
 
 use crate::support::{Frame, Sandbox, case_bytes, cases, frame};
 
-pub type Properties<'a> = BTreeMap<&'a str, &'a str>;
-
 pub struct Processor {
     pub command: &'static str,
-    /// The command line for NiFi's properties. Routes are kept in folders of their names.
-    pub arguments: fn(&Properties) -> Vec<String>,
+    /// Flags beyond those that stand for NiFi's properties.
+    pub more_flags: &'static [&'static str],
     /// The relationship that is standard output.
     pub main_route: &'static str,
     /// Cases with a result of our own: id, reason, and that result in the shape of a case.
@@ -37,8 +35,9 @@ impl Processor {
         let sandbox = Sandbox::new();
         let run = sandbox
             .cmd(self.command)
-            .args((self.arguments)(&strings(&case["properties"])))
             .args(["--failure", "failure"])
+            .args(self.more_flags)
+            .args(arguments_of(case))
             .stdin(frame(&Vec::from_iter(attributes.clone()), &input))
             .run();
         let seen = |frames: Vec<Frame>| frames.into_iter().map(|it| changes(it, &attributes));
@@ -88,10 +87,10 @@ impl Processor {
     }
 }
 
-/// The flag that each of the `properties` in `table` stands for, with its value.
-pub fn flags(properties: &Properties, table: &[(&str, &str)]) -> Vec<String> {
-    let pair = |(name, flag): &(&str, &str)| Some([*flag, properties.get(name)?].map(String::from));
-    table.iter().filter_map(pair).flatten().collect()
+/// What the command's declaration makes of the properties of a case.
+pub fn arguments_of(case: &Value) -> Vec<String> {
+    let properties = Vec::from_iter(strings(&case["properties"]));
+    flowfile_tools::tools::flow2sh::arguments_for(case["processor"].as_str().unwrap(), &properties)
 }
 
 fn changes(mut frame: Frame, given: &BTreeMap<&str, &str>) -> Seen {

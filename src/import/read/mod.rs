@@ -88,7 +88,8 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self, wanted_group: Option<&str>) -> anyhow::Result<Flow> {
-        let top = wanted_group.map_or(Ok(0), |name| self.find_group(name))?;
+        let top = wanted_group
+            .map_or_else(|| Ok(self.outermost_used_group()), |name| self.find_group(name))?;
         let is_inside = |group| self.flow.ancestry(group).any(|it| it == top);
         let inside: Vec<_> = (0..self.flow.groups.len()).map(is_inside).collect();
         self.connections.retain(|(_, group)| inside[*group]);
@@ -115,6 +116,16 @@ impl<'a> Reader<'a> {
         flow.connections = connections.collect::<anyhow::Result<_>>()?;
         flow.connections.sort_by_key(|it| (it.source, it.destination));
         Ok(flow)
+    }
+
+    /// A template often holds one group and nothing else.
+    fn outermost_used_group(&self) -> usize {
+        let Flow { groups, components, .. } = &self.flow;
+        let is_wrapper = |group: &usize| {
+            groups.iter().filter(|it| it.parent == Some(*group)).count() == 1
+                && components.iter().all(|it| it.group != *group)
+        };
+        (0..groups.len()).find(|group| !is_wrapper(group)).unwrap_or(0)
     }
 
     /// A template lists a remote port only at the end of a connection.

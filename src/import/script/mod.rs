@@ -114,7 +114,9 @@ impl Script {
                 self.comment("", &format!("{sources} had another schedule: {fields}"));
             }
         }
-        for (index, (label, reason)) in account.left_out().enumerate() {
+        for (index, (label, reason)) in
+            account.left_out().collect::<IndexSet<_>>().into_iter().enumerate()
+        {
             if index == 0 {
                 self.comment("", "");
             }

@@ -1,14 +1,21 @@
 //! SplitJson.
 
-use crate::import::declaration::flag;
-use crate::import::{Declaration, Processor};
+use crate::import::declaration::custom;
+use crate::import::{Chain, Declaration, Processor, Settings, Step, Syntax};
 use crate::tools::shared::nifi::{MAX_STRING_LENGTH, NULL_VALUE_REPRESENTATION};
 
-pub const PROCESSORS: &[Processor] = &[Processor::new(Declaration::new(
-    &["SplitJson"],
-    &[&[
-        flag("JsonPath Expression", "--path").default("$.*"),
-        NULL_VALUE_REPRESENTATION,
-        MAX_STRING_LENGTH,
-    ]],
-))];
+const PATH: &str = "JsonPath Expression";
+
+pub const PROCESSORS: &[Processor] = &[Processor {
+    translate,
+    ..Processor::new(Declaration::new(
+        &["SplitJson"],
+        &[&[custom(PATH, "`--path`"), NULL_VALUE_REPRESENTATION, MAX_STRING_LENGTH]],
+    ))
+}];
+
+fn translate(settings: &Settings, mut step: Step) -> Chain {
+    let source = settings.source(PATH).filter(|path| *path != "$.*");
+    step.flag_for("--path", source.map(|path| settings.expand(PATH, path, Syntax::Literal)));
+    step.into()
+}

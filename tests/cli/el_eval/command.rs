@@ -208,3 +208,10 @@ fn the_reference_pages_are_fresh() {
     check_generated("docs/functions.md", markdown().as_bytes());
     check_generated("man/flowfile-el.7", man_page().as_bytes());
 }
+
+#[test]
+fn a_parameter_can_be_the_subject() {
+    let run =
+        Sandbox::new().sh("site=oslo el-eval -n -a oslo=no '${#{site}:toUpper()} ${ #{site} }'");
+    assert_eq!(run.ok(), "OSLO oslo\n");
+}

@@ -8,6 +8,7 @@ mod loading;
 mod node;
 mod pressure;
 mod services;
+mod translated;
 
 use crate::manuals::Transcript;
 

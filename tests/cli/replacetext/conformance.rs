@@ -1,16 +1,4 @@
-use crate::text_cases::{Processor, flags};
-
-const FLAGS: [(&str, &str); 9] = [
-    ("Replacement Strategy", "--strategy"),
-    ("Search Value", "--search"),
-    ("Replacement Value", "--replacement"),
-    ("Text to Prepend", "--prepend"),
-    ("Text to Append", "--append"),
-    ("Evaluation Mode", "--mode"),
-    ("Line-by-Line Evaluation Mode", "--lines"),
-    ("Character Set", "--charset"),
-    ("Maximum Buffer Size", "--max-buffer"),
-];
+use crate::text_cases::Processor;
 
 const EXCEPTIONS: [(&str, &str, &str); 3] = [
     ("captures-47", r"\1 is refused with a pointer to $1", r#"{"error":"invalid"}"#),
@@ -30,7 +18,7 @@ const EXCEPTIONS: [(&str, &str, &str); 3] = [
 fn gives_nifis_results() {
     let processor = Processor {
         command: "replacetext",
-        arguments: |properties| [flags(properties, &FLAGS), vec!["--match-eol".into()]].concat(),
+        more_flags: &[],
         main_route: "success",
         exceptions: &EXCEPTIONS,
     };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::support::{Frame, Sandbox, case_bytes, cases, frame};
+use crate::text_cases::arguments_of;
 
 /// The splits of the quirks that record no wanted result. Each loses nothing.
 const OUR_SPLITS: [(&str, &[&str]); 3] = [
@@ -45,10 +46,7 @@ fn every_case_passes() {
     let (sandbox, cases) = (Sandbox::new(), cases("splitjson"));
     assert_eq!(cases.len(), 189);
     for case in &cases {
-        let property = |name: &str| case["properties"][name].as_str();
-        let path = ["-p", property("JsonPath Expression").unwrap_or_default()];
-        let null = property("Null Value Representation").into_iter().flat_map(|it| ["--null", it]);
-        let run = sandbox.cmd("splitjson").args(path).args(null).stdin(input_of(case)).run();
+        let run = sandbox.cmd("splitjson").args(arguments_of(case)).stdin(input_of(case)).run();
         let routes = case.get("wanted").unwrap_or(&case["routes"]);
         let status = match routes.get("failure") {
             _ if case["error"] == "invalid" => 2,

@@ -1,0 +1,33 @@
+//! Translated flows, on a real index and under shellcheck.
+
+use super::node::Node;
+use crate::flow2sh::safety::{awkward_texts, flow_full_of};
+use crate::support::{Sandbox, cases};
+
+#[test]
+#[ignore = "needs OpenSearch"]
+fn the_example_flow_loads_an_index_and_stores_what_it_rejects() {
+    let (node, sandbox) = (Node::shared(), Sandbox::with_examples());
+    let mapping =
+        serde_json::json!({ "mappings": { "properties": { "born": { "type": "integer" } } } });
+    node.set_up("PUT /translated", mapping);
+    sandbox.write_old("in/people_odd.csv", "name,born\nEve,unknown\n");
+    let script = "flow2sh people-flow.json | sed 's/^  FILL_ME_IN/  csv2json/; s/index people/index translated/' > load.sh; dash load.sh";
+    node.script(&sandbox, script).run().ends(0, "mapper_parsing_exception");
+    assert_eq!((node.count("translated"), sandbox.files("done").len()), (3, 3));
+    assert_eq!(sandbox.text("errors/people_odd.json"), r#"{"name":"Eve","born":"unknown"}"#);
+}
+
+#[test]
+#[ignore = "needs shellcheck"]
+fn scripts_pass_shellcheck() {
+    let sandbox = Sandbox::new();
+    let flows = cases("flows").into_iter().map(|case| case["flow"].as_str().unwrap().to_owned());
+    let awkward = awkward_texts().into_iter().map(|text| flow_full_of(&text, true).0.to_string());
+    for (index, flow) in flows.chain(awkward).enumerate() {
+        sandbox.write(format!("{index}.flow"), flow);
+    }
+    let run = sandbox
+        .sh("for flow in *.flow; do flow2sh $flow > $flow.sh 2> account; done; shellcheck *.sh");
+    assert_eq!((run.text(), run.status), (String::new(), 0), "{}", run.stderr);
+}
