@@ -34,8 +34,8 @@ class Job:
     rounds: int = 7
 
 
-def duckdb(source: str) -> str:
-    return f"duckdb -c \"copy (from {source}) to '/dev/stdout' (format json)\""
+def duckdb(source: str, output_format: str = "json") -> str:
+    return f"duckdb -c \"copy (from {source}) to '/dev/stdout' (format {output_format})\""
 
 
 def repeated(command: str) -> str:
@@ -52,6 +52,7 @@ def indexed(_output: bytes) -> bytes:
 
 
 FILTERED = r"'\|.+#(.+)#.+\|'"
+AROUND = r"'(?<=\|)(\w+)(?=#)'"
 KEPT = "'|Filtered#$1#Filtered|'"
 JSON_BODY = "-H 'Content-Type: application/json'"
 FLOW = "csv2json | splitjson | es-put --index '${index_type}'"
@@ -61,7 +62,7 @@ MILLER = "mlr -S --icsv --ojsonl cat people.csv"
 
 JOBS = {
     "literal": Job(
-        1,
+        1.5,
         "replacetext --strategy literal -s wolf -r WOLF app.log",
         {
             "rg": "rg --passthru -F wolf -r WOLF app.log",
@@ -70,12 +71,17 @@ JOBS = {
         },
     ),
     "regex": Job(
-        1.5,
+        2.5,
         f"replacetext -s {FILTERED} -r {KEPT} app.log",
         {
             "rg -P": f"rg -P --passthru {FILTERED} -r {KEPT} app.log",
             "perl": r"perl -pe 's/\|.+#(.+)#.+\|/|Filtered#$1#Filtered|/g' app.log",
         },
+    ),
+    "lookaround": Job(
+        1.5,
+        f"replacetext -s {AROUND} -r '<$1>' app.log",
+        {"rg -P": f"rg -P --passthru {AROUND} -r '<$1>' app.log"},
     ),
     "hash": Job(
         3,
@@ -86,10 +92,26 @@ JOBS = {
         },
     ),
     "csv": Job(
-        2,
+        3,
         "csv2json --ndjson people.csv",
         {"DuckDB": duckdb("read_csv('people.csv', all_varchar = true)"), "Miller": MILLER},
         records,
+    ),
+    "gzip": Job(
+        3,
+        "csv2json --ndjson people.csv.gz",
+        {"DuckDB": duckdb("read_csv('people.csv.gz', all_varchar = true)")},
+        records,
+    ),
+    "json2csv": Job(
+        1.5,
+        "json2csv people.ndjson",
+        {"DuckDB": duckdb(f"read_json('people.ndjson', columns = {{{AS_TEXT}}})", "csv")},
+    ),
+    "keep": Job(
+        1.5,
+        "updaterecord --keep id,first_name,email people.csv",
+        {"qsv": "qsv select id,first_name,email people.csv"},
     ),
     "split": Job(
         5,
@@ -103,7 +125,21 @@ JOBS = {
         },
         records,
     ),
-    "flow": Job(1.5, f"getfile people.csv | {FLOW} --dry-run", {"Miller": MILLER}, records),
+    "flow": Job(3, f"getfile people.csv | {FLOW} --dry-run", {"Miller": MILLER}, records),
+    "attributes": Job(
+        2,
+        "getfile people.csv | csv2json | splitjson | evaluatejsonpath 'c=$.city' |"
+        " updateattribute 'k=${c:toLower()}' | routeonattribute '${k:length():gt(2)}' |"
+        " es-put --index '${index_type}' --dry-run",
+        {"Miller": MILLER},
+        records,
+    ),
+    "pass": Job(
+        0.5,
+        "updateattribute a=b other.ff",
+        {"cat": "cat other.ff"},
+        prepare="[ -e other.ff ] || getfile people.csv | csv2json | splitjson --to other > other.ff",
+    ),
     "start": Job(1, repeated("el-eval -n '${literal(1):plus(1)}'"), {"jq": repeated("jq -n 1+1")}),
     "load": Job(
         0.85,

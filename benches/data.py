@@ -3,12 +3,13 @@
 usage: data.py DIR [ROWS]     ROWS defaults to 1,000,000 (about 100 MB a file)
 
 people.csv   eight columns, some quoted, some non-ASCII
-people.json  the same rows as one JSON array of strings
+people.json  the same rows as one JSON array of strings; also people.ndjson and people.csv.gz
 app.log      log lines; one in ten holds a password, one in twenty a wolf
 parts/       the first 100,000 rows as people_part_N.csv, 50 rows a file
 """
 
 import csv
+import gzip
 import json
 import random
 import sys
@@ -36,11 +37,11 @@ def person(number: int, rng: random.Random) -> list[str]:
 
 
 def log_line(row: list[str], rng: random.Random) -> str:
-    chance = rng.random()
+    draw = rng.random()
     tail = " ".join(rng.choices(WORDS, k=4))
-    if chance < 0.10:
+    if draw < 0.10:
         tail = f"password: {rng.getrandbits(64):016x}"
-    elif chance < 0.15:
+    elif draw < 0.15:
         tail += " wolf"
     return f"{row[5]} INFO app|node{rng.randint(1, 9)}#{row[3]}#req{row[0]}|{row[7]} {tail}\n"
 
@@ -57,9 +58,13 @@ def main() -> None:
     rows = [person(n + 1, rng) for n in range(int(sys.argv[2]) if sys.argv[2:] else 1_000_000)]
     (folder / "parts").mkdir(parents=True, exist_ok=True)
     write_csv(folder / "people.csv", rows)
-    objects = (
-        json.dumps(dict(zip(HEADER, r)), ensure_ascii=False, separators=(",", ":")) for r in rows
+    (folder / "people.csv.gz").write_bytes(
+        gzip.compress((folder / "people.csv").read_bytes(), compresslevel=6, mtime=0)
     )
+    objects = [
+        json.dumps(dict(zip(HEADER, r)), ensure_ascii=False, separators=(",", ":")) for r in rows
+    ]
+    (folder / "people.ndjson").write_text("\n".join(objects) + "\n", encoding="utf-8")
     (folder / "people.json").write_text("[" + ",".join(objects) + "]\n", encoding="utf-8")
     (folder / "app.log").write_text("".join(log_line(r, rng) for r in rows), encoding="utf-8")
     for start in range(0, min(len(rows), 100_000), 50):

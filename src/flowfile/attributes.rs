@@ -1,9 +1,10 @@
 //! Attributes, held as they travel: reading or writing a frame's worth is one copy.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::RESERVED_PREFIX;
 use super::codec::{length_at, put_text};
@@ -18,7 +19,16 @@ pub struct Attributes {
     encoded: Vec<u8>,
     /// A foreign frame may repeat a name; the last one counts.
     pairs: Vec<Pair>,
+    /// The position of each name, made only when one is looked up among very many.
+    index: OnceLock<Box<Index>>,
 }
+
+type Index = HashMap<Box<[u8]>, usize>;
+
+/// Up to this many pairs are searched one by one.
+const FEW_PAIRS: usize = 128;
+/// Up to this many changes are made one by one.
+const FEW_CHANGES: usize = 8;
 
 #[derive(Clone)]
 struct Pair {
@@ -34,6 +44,9 @@ impl Attributes {
 
     /// The value of `name`.
     pub fn get(&self, name: &str) -> Option<&str> {
+        if self.pairs.len() > FEW_PAIRS {
+            self.index.get_or_init(|| Box::new(self.raw_names().map(Box::from).zip(0..).collect()));
+        }
         self.find(name).map(|at| self.text(&self.pairs[at].value))
     }
 
@@ -83,6 +96,9 @@ impl Attributes {
 
     /// Appends without looking for an earlier value, which the new one hides.
     pub(crate) fn push(&mut self, name: &str, value: &str) {
+        if let Some(index) = self.index.get_mut() {
+            index.insert(name.as_bytes().into(), self.pairs.len());
+        }
         let name = put_text(&mut self.encoded, name);
         let value = put_text(&mut self.encoded, value);
         self.pairs.push(Pair { name, value });
@@ -107,12 +123,28 @@ impl Attributes {
         }
         self.encoded.truncate(to);
         self.pairs.truncate(kept);
+        self.index.take();
     }
 
     /// Sets all of `changes`, in time that grows with the sum of the two sizes.
+    #[inline]
     pub(crate) fn merge(&mut self, changes: &Attributes) {
-        const FEW: usize = 8;
-        if changes.pairs.len() <= FEW {
+        if !changes.is_empty() {
+            self.set_all(changes);
+        }
+    }
+
+    /// Whether `more` can simply follow these, since no name would then come twice.
+    #[inline]
+    pub(crate) fn lacks_all_of(&self, more: &Attributes) -> bool {
+        let is_new = |(at, name): (usize, &[u8])| {
+            !self.raw_names().chain(more.raw_names().take(at)).any(|other| other == name)
+        };
+        more.pairs.len() <= FEW_CHANGES && more.raw_names().enumerate().all(is_new)
+    }
+
+    fn set_all(&mut self, changes: &Attributes) {
+        if changes.pairs.len() <= FEW_CHANGES {
             return changes.all_pairs().for_each(|(name, value)| self.set(name, value));
         }
         let changed: HashSet<&str> = changes.all_pairs().map(|(name, _)| name).collect();
@@ -120,15 +152,24 @@ impl Attributes {
         changes.iter().for_each(|(name, value)| self.push(name, value));
     }
 
+    #[inline]
     pub(crate) fn clear(&mut self) {
-        self.encoded.clear();
-        self.pairs.clear();
+        self.truncate(0);
+    }
+
+    /// Keeps the first `count` pairs.
+    #[inline]
+    fn truncate(&mut self, count: usize) {
+        self.pairs.truncate(count);
+        self.encoded.truncate(self.pairs.last().map_or(0, |last| last.value.end));
+        self.index.take();
     }
 
     /// Becomes a copy of `other` without giving up the buffers.
     pub(crate) fn copy_from(&mut self, other: &Attributes) {
         self.encoded.clone_from(&other.encoded);
         self.pairs.clone_from(&other.pairs);
+        self.index.take();
     }
 
     /// The number of encoded pairs, and their bytes.
@@ -136,27 +177,39 @@ impl Attributes {
         (self.pairs.len(), &self.encoded)
     }
 
-    /// Replaces these attributes with the next `count` pairs of `input`.
+    /// Replaces these attributes with the next `count` pairs of `input`. The pieces of one split
+    /// start with the same pairs, which are then neither copied nor parsed again.
+    #[inline]
     pub(super) fn decode(&mut self, input: &mut impl BufRead, count: usize) -> io::Result<()> {
         const SMALLEST_PAIR: usize = 4;
-        self.clear();
         check_size(count.saturating_mul(SMALLEST_PAIR))?;
         let buffered = input.fill_buf()?;
+        let same = common_prefix(buffered, &self.encoded);
+        let unchanged = self.pairs.iter().rposition(|pair| pair.value.end <= same);
+        self.truncate(unchanged.map_or(0, |last| last + 1).min(count));
+        let kept = self.encoded.len();
         if let Ok(end) = index_pairs(buffered, count, &mut self.pairs) {
-            check_size(end)?;
-            self.encoded.extend_from_slice(&buffered[..end]);
+            check_size(end).inspect_err(|_| self.clear())?;
+            self.encoded.extend_from_slice(&buffered[kept..end]);
             input.consume(end);
         } else {
-            while let Err(needed) = index_pairs(&self.encoded, count, &mut self.pairs) {
-                check_size(needed)?;
-                let missing = (needed - self.encoded.len()) as u64;
-                if input.take(missing).read_to_end(&mut self.encoded)? == 0 {
-                    return Err(io::ErrorKind::UnexpectedEof.into());
-                }
-            }
+            self.clear();
+            self.read_in_pieces(input, count).inspect_err(|_| self.clear())?;
         }
-        if !self.encoded.is_ascii() {
+        if !self.encoded[kept..].is_ascii() {
             self.replace_invalid_text();
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn read_in_pieces(&mut self, input: &mut impl BufRead, count: usize) -> io::Result<()> {
+        while let Err(needed) = index_pairs(&self.encoded, count, &mut self.pairs) {
+            check_size(needed)?;
+            let missing = (needed - self.encoded.len()) as u64;
+            if input.take(missing).read_to_end(&mut self.encoded)? == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
         }
         Ok(())
     }
@@ -166,15 +219,19 @@ impl Attributes {
         let lossy = |range: &Range<usize>| String::from_utf8_lossy(&self.encoded[range.clone()]);
         let valid = |range: &Range<usize>| str::from_utf8(&self.encoded[range.clone()]).is_ok();
         if !self.pairs.iter().all(|pair| valid(&pair.name) && valid(&pair.value)) {
-            let mut mended = Attributes::new();
+            let mut replaced = Attributes::new();
             for pair in &self.pairs {
-                mended.push(&lossy(&pair.name), &lossy(&pair.value));
+                replaced.push(&lossy(&pair.name), &lossy(&pair.value));
             }
-            *self = mended;
+            *self = replaced;
         }
     }
 
+    #[inline]
     fn find(&self, name: &str) -> Option<usize> {
+        if let Some(index) = self.index.get() {
+            return index.get(name.as_bytes()).copied();
+        }
         self.pairs.iter().rposition(|pair| {
             pair.name.len() == name.len() && &self.encoded[pair.name.clone()] == name.as_bytes()
         })
@@ -190,8 +247,16 @@ impl Attributes {
     }
 }
 
+/// How many leading bytes are the same, counted in steps of 16.
+#[inline]
+fn common_prefix(one: &[u8], other: &[u8]) -> usize {
+    let blocks = one.as_chunks::<16>().0.iter().zip(other.as_chunks::<16>().0);
+    16 * blocks.take_while(|(one, other)| one == other).count()
+}
+
 /// Extends `pairs` to `count` and returns where they end, or else the length that `bytes` must
 /// reach for the next step. A later call carries on from there.
+#[inline]
 fn index_pairs(bytes: &[u8], count: usize, pairs: &mut Vec<Pair>) -> Result<usize, usize> {
     let text_at = |at: usize| {
         let (length, start) = length_at(bytes, at)?;

@@ -12,17 +12,22 @@ pub const MAGIC: &[u8; 7] = b"NiFiFF3";
 /// In place of a two-byte length: four more bytes hold it.
 const LONG_LENGTH: u16 = u16::MAX;
 
+/// The magic, the number of attributes and the size of the content.
+const FIXED_BYTES: u64 = 17;
+
 /// Reads FlowFiles from a stream. Large content goes to an unlinked temporary file.
 #[derive(Debug)]
 pub struct Reader<R> {
     input: R,
     frames: u64,
+    /// When the input was last read, and how many of those bytes are left.
+    arrival: (u64, u64),
 }
 
 impl<R: BufRead> Reader<R> {
     /// A reader of `input`, which must stand at the start of a frame.
     pub fn new(input: R) -> Self {
-        Reader { input, frames: 0 }
+        Reader { input, frames: 0, arrival: (0, 0) }
     }
 
     /// The next FlowFile, or `None` at the end of the stream.
@@ -36,11 +41,17 @@ impl<R: BufRead> Reader<R> {
 
     /// As [`read`](Self::read), but reusing the buffers of `flowfile`.
     pub(crate) fn read_into(&mut self, flowfile: &mut FlowFile) -> io::Result<bool> {
-        if self.input.fill_buf()?.is_empty() {
+        let buffered = self.input.fill_buf()?.len() as u64;
+        if buffered == 0 {
             return Ok(false);
         }
         self.read_frame(flowfile).map_err(|error| self.locate(error))?;
-        flowfile.received = now_millis();
+        // Frames that arrive together share one reading of the clock.
+        let size =
+            FIXED_BYTES + flowfile.attributes.encoded().1.len() as u64 + flowfile.content.len();
+        let (time, left) = self.arrival;
+        flowfile.received = if buffered == left && size <= left { time } else { now_millis() };
+        self.arrival = (flowfile.received, buffered.saturating_sub(size));
         flowfile.position = self.frames;
         self.frames += 1;
         Ok(true)
@@ -50,6 +61,7 @@ impl<R: BufRead> Reader<R> {
         &mut self.input
     }
 
+    #[inline]
     fn read_frame(&mut self, flowfile: &mut FlowFile) -> io::Result<()> {
         if &self.bytes()? != MAGIC {
             return Err(io::Error::new(ErrorKind::InvalidData, "it does not start with NiFiFF3"));
@@ -62,6 +74,14 @@ impl<R: BufRead> Reader<R> {
         let mut missing = u64::from_be_bytes(self.bytes()?);
         if i64::try_from(missing).is_err() {
             return Err(io::Error::new(ErrorKind::InvalidData, "its content size is negative"));
+        }
+        // An empty frame may be the last for a long time, so the input is not asked for more.
+        if missing > 0
+            && let Some(bytes) = self.input.fill_buf()?.get(..missing as usize)
+            && flowfile.content.replace_in_memory(bytes)
+        {
+            self.input.consume(missing as usize);
+            return Ok(());
         }
         let mut spool = Spool::reusing(std::mem::take(&mut flowfile.content));
         while missing > 0 {
@@ -78,6 +98,7 @@ impl<R: BufRead> Reader<R> {
         Ok(())
     }
 
+    #[inline]
     fn bytes<const N: usize>(&mut self) -> io::Result<[u8; N]> {
         let mut bytes = [0; N];
         if let Some(buffered) = self.input.fill_buf()?.first_chunk() {
@@ -144,7 +165,7 @@ impl<W: Write> Writer<W> {
     pub fn write(&mut self, flowfile: &FlowFile) -> io::Result<()> {
         check_size(flowfile.attributes.encoded().1.len())?;
         self.header.clear();
-        put_header(&mut self.header, &flowfile.attributes, &[], flowfile.content.len());
+        put_header(&mut self.header, &[&flowfile.attributes], &[], flowfile.content.len());
         self.output.write_all(&self.header)?;
         flowfile.content.copy_to(&mut self.output)
     }
@@ -157,11 +178,12 @@ impl<W: Write> Writer<W> {
 
 /// Appends all of a frame but its content. `shared` is copied as it stands, so the children of
 /// one parent pay only for what is their `own`.
-pub fn put_header(out: &mut Vec<u8>, shared: &Attributes, own: &[&[(&str, &str)]], size: u64) {
-    let (count, encoded) = shared.encoded();
+#[inline]
+pub fn put_header(out: &mut Vec<u8>, shared: &[&Attributes], own: &[&[(&str, &str)]], size: u64) {
+    let count: usize = shared.iter().map(|attributes| attributes.encoded().0).sum();
     out.extend_from_slice(MAGIC);
     put_length(out, count + own.iter().map(|pairs| pairs.len()).sum::<usize>());
-    out.extend_from_slice(encoded);
+    shared.iter().for_each(|attributes| out.extend_from_slice(attributes.encoded().1));
     for (name, value) in own.iter().copied().flatten() {
         put_text(out, name);
         put_text(out, value);
@@ -170,12 +192,14 @@ pub fn put_header(out: &mut Vec<u8>, shared: &Attributes, own: &[&[(&str, &str)]
 }
 
 /// Appends `text` after its length, and returns where the text lies.
+#[inline]
 pub(super) fn put_text(out: &mut Vec<u8>, text: &str) -> Range<usize> {
     put_length(out, text.len());
     out.extend_from_slice(text.as_bytes());
     out.len() - text.len()..out.len()
 }
 
+#[inline]
 fn put_length(out: &mut Vec<u8>, length: usize) {
     match u16::try_from(length) {
         Ok(short) if short != LONG_LENGTH => out.extend_from_slice(&short.to_be_bytes()),

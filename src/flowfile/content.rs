@@ -95,6 +95,17 @@ impl Content {
         }
     }
 
+    /// Becomes `bytes` if that needs no new store.
+    #[inline]
+    pub(super) fn replace_in_memory(&mut self, bytes: &[u8]) -> bool {
+        let (Store::Memory(memory), ..=IN_MEMORY) = (&mut self.0, bytes.len()) else {
+            return false;
+        };
+        memory.clear();
+        memory.extend_from_slice(bytes);
+        true
+    }
+
     #[inline]
     pub(crate) fn copy_to(&self, out: &mut impl Write) -> io::Result<()> {
         match &self.0 {

@@ -1,36 +1,40 @@
-//! One value in memory: its text, and an index of where each part lies.
+//! One value in memory: its text, and where its large arrays and objects end.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::BufRead;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::cursor::Cursor;
 use super::error::{Error, Invalid, Place};
 use super::string::{end_of_string, unquote};
 use super::tidy::{Style, restyle};
 
+/// A shorter array or object is stepped over by reading it, which keeps the index small.
+const LARGE: usize = 256;
+
 pub struct Document<'a> {
     /// In the canonical style.
     text: Cow<'a, str>,
-    /// Every value and every member's name, in the order of the text.
-    spans: Vec<Span>,
-}
-
-#[derive(Clone, Copy)]
-struct Span {
-    start: u32,
-    end: u32,
-    /// The index of the first span that is not inside this one.
-    next: u32,
+    /// The start and end of each large array and object, in the order of the text.
+    large: Vec<[u32; 2]>,
 }
 
 /// A value within a document.
 #[derive(Clone, Copy)]
 pub struct Node<'d> {
     text: &'d str,
-    spans: &'d [Span],
-    index: usize,
+    large: &'d [[u32; 2]],
+    start: usize,
+    end: usize,
+}
+
+/// The elements of an array, by their positions.
+pub(super) struct Elements<'d> {
+    array: Node<'d>,
+    starts: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,22 +103,23 @@ impl<'a> Document<'a> {
         if u32::try_from(json.len()).is_err() {
             return Err(Place::START.invalid("a value of 4 GB or more cannot be held in memory"));
         }
-        let spans = find_spans(&json);
+        let large = find_large(&json);
         let text = match json {
             Cow::Borrowed(json) => simdutf8::basic::from_utf8(json).expect("validated").into(),
             Cow::Owned(json) => String::from_utf8(json).expect("validated").into(),
         };
-        Ok(Document { text, spans })
+        Ok(Document { text, large })
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { text: &self.text, spans: &self.spans, index: 0 }
+        Node { text: &self.text, large: &self.large, start: 0, end: self.text.len() }
     }
 
     /// As NiFi reads it: a name that an object repeats keeps its first place and its last value.
     pub fn merge_repeated_names(self) -> Self {
         let repeats = |node: Node<'_>| {
-            let mut names: Vec<_> = node.members().map(|(name, _)| name.json()).collect();
+            let mut names: SmallVec<[_; 16]> =
+                node.members().map(|(name, _)| name.json()).collect();
             names.sort_unstable();
             names.windows(2).any(|pair| pair[0] == pair[1])
         };
@@ -123,70 +128,125 @@ impl<'a> Document<'a> {
         }
         let mut text = String::new();
         write_merged(self.root(), &mut text);
-        Document { spans: find_spans(text.as_bytes()), text: text.into() }
+        Document { large: find_large(text.as_bytes()), text: text.into() }
     }
 }
 
-fn find_spans(json: &[u8]) -> Vec<Span> {
-    const NO_PARENT: u32 = u32::MAX;
-    let mut spans: Vec<Span> = Vec::with_capacity((json.len() / 8 + 1).min(1024));
-    // While a container is open, its `next` leads to the one around it.
-    let mut open = NO_PARENT;
-    let mut at = 0;
-    while let Some(&byte) = json.get(at) {
-        let (start, count) = (at as u32, spans.len() as u32);
-        at += 1;
-        match byte {
-            b',' | b':' => {}
-            b'[' | b'{' => {
-                spans.push(Span { start, end: 0, next: open });
-                open = count;
-            }
-            b']' | b'}' => {
-                let closed = &mut spans[open as usize];
-                closed.end = at as u32;
-                open = std::mem::replace(&mut closed.next, count);
-            }
-            _ => {
-                at = match byte {
-                    b'"' => end_of_string(json, at - 1),
-                    _ => at + json[at..].iter().take_while(|b| !b",]}".contains(b)).count(),
-                };
-                spans.push(Span { start, end: at as u32, next: count + 1 });
+/// The brackets of valid JSON from `start` on, with their positions.
+#[inline]
+fn brackets(json: &[u8], mut at: usize) -> impl Iterator<Item = (usize, u8)> {
+    std::iter::from_fn(move || {
+        loop {
+            match *json.get(at)? {
+                b'"' => at = end_of_string(json, at),
+                byte @ (b'[' | b'{' | b']' | b'}') => {
+                    at += 1;
+                    return Some((at - 1, byte));
+                }
+                _ => at += 1,
             }
         }
+    })
+}
+
+fn is_opener(byte: u8) -> bool {
+    matches!(byte, b'[' | b'{')
+}
+
+#[inline]
+fn find_large(json: &[u8]) -> Vec<[u32; 2]> {
+    let (mut large, mut open) = (Vec::new(), Vec::new());
+    for (at, bracket) in brackets(if json.len() < LARGE { &[] } else { json }, 0) {
+        if is_opener(bracket) {
+            open.push(at);
+        } else if let Some(start) = open.pop().filter(|start| at - start >= LARGE) {
+            large.push([start as u32, at as u32 + 1]);
+        }
     }
-    spans
+    large.sort_unstable();
+    large
+}
+
+/// Where the value at `start` of valid, compact JSON ends.
+#[inline]
+fn end_of_value(json: &[u8], start: usize) -> usize {
+    match json[start] {
+        b'"' => end_of_string(json, start),
+        b'[' | b'{' => {
+            let mut depth = 0;
+            let closer = brackets(json, start).find(|(_, bracket)| {
+                depth += if is_opener(*bracket) { 1 } else { -1 };
+                depth == 0
+            });
+            closer.expect("valid JSON").0 + 1
+        }
+        _ => {
+            start
+                + json[start..]
+                    .iter()
+                    .take_while(|byte| !matches!(byte, b',' | b']' | b'}'))
+                    .count()
+        }
+    }
+}
+
+/// Gives `take` each value of a valid, compact object, and tells whether it has just these `keys`
+/// in this order, and no object as a value. A key is given as JSON with its colon.
+#[inline]
+pub fn scalars_under<'j>(json: &'j str, keys: &[String], mut take: impl FnMut(&'j str)) -> bool {
+    let (bytes, mut at) = (json.as_bytes(), 1);
+    for key in keys {
+        if !bytes[at..].starts_with(key.as_bytes()) || bytes[at + key.len()] == b'{' {
+            return false;
+        }
+        let end = end_of_value(bytes, at + key.len());
+        take(&json[at + key.len()..end]);
+        at = end + 1;
+    }
+    at == bytes.len() && bytes[0] == b'{'
 }
 
 fn write_merged(node: Node<'_>, out: &mut String) {
-    let (brackets, parts): (_, Vec<_>) = match node.kind() {
-        Kind::Array => (['[', ']'], node.elements().map(|value| (None, value)).collect()),
+    let mut write = |parts: &mut dyn Iterator<Item = (Option<&str>, Node<'_>)>| {
+        out.push_str(&node.json()[..1]);
+        for (index, (name, value)) in parts.enumerate() {
+            out.extend((index > 0).then_some(','));
+            out.extend(name.into_iter().flat_map(|name| [name, ":"]));
+            write_merged(value, out);
+        }
+        out.push_str(&node.json()[node.json().len() - 1..]);
+    };
+    match node.kind() {
+        Kind::Array => write(&mut node.elements().map(|value| (None, value))),
         Kind::Object => {
             let mut last: HashMap<_, _> =
                 node.members().map(|(name, value)| (name.json(), value)).collect();
             let names = node.members().map(|(name, _)| name.json());
-            (['{', '}'], names.filter_map(|name| Some((Some(name), last.remove(name)?))).collect())
+            write(&mut names.filter_map(|name| Some((Some(name), last.remove(name)?))));
         }
-        _ => return out.push_str(node.json()),
-    };
-    out.push(brackets[0]);
-    for (index, (name, value)) in parts.into_iter().enumerate() {
-        out.extend((index > 0).then_some(','));
-        out.extend(name.into_iter().flat_map(|name| [name, ":"]));
-        write_merged(value, out);
+        _ => out.push_str(node.json()),
     }
-    out.push(brackets[1]);
+}
+
+impl<'d> Elements<'d> {
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn get(&self, position: usize) -> Node<'d> {
+        self.array.at(self.starts[position] as usize)
+    }
 }
 
 impl<'d> Node<'d> {
     /// The value as JSON, on one line.
+    #[inline]
     pub fn json(self) -> &'d str {
         &self.text[self.range()]
     }
 
     pub fn kind(self) -> Kind {
-        Kind::of(self.text.as_bytes()[self.spans[self.index].start as usize])
+        Kind::of(self.text.as_bytes()[self.start])
     }
 
     /// A string without its quotes and escapes; anything else as JSON.
@@ -199,10 +259,15 @@ impl<'d> Node<'d> {
         self.parts_if(Kind::Array)
     }
 
+    pub(super) fn indexed_elements(self) -> Elements<'d> {
+        Elements { array: self, starts: self.elements().map(|it| it.start as u32).collect() }
+    }
+
     /// Names and values; none unless this is an object.
+    #[inline]
     pub fn members(self) -> impl Iterator<Item = (Node<'d>, Node<'d>)> {
         let mut parts = self.parts_if(Kind::Object);
-        std::iter::from_fn(move || parts.next().zip(parts.next()))
+        std::iter::from_fn(move || Some((parts.next()?, parts.next()?)))
     }
 
     /// The elements of an array, or the values of an object.
@@ -212,35 +277,51 @@ impl<'d> Node<'d> {
 
     /// Its name, if it is the value of a member.
     pub(super) fn name(self) -> Option<Node<'d>> {
-        self.text[..self.range().start]
-            .ends_with(':')
-            .then(|| Node { index: self.index - 1, ..self })
+        let inside = self.text[..self.start].strip_suffix("\":")?;
+        // A quote within a name comes after a backslash, and the one before it does not.
+        let mut quotes = inside.rmatch_indices('"').map(|(at, _)| at);
+        quotes.find(|at| !inside[..*at].ends_with('\\')).map(|start| self.at(start))
     }
 
     /// Where it lies in the text of its document.
     pub(super) fn range(self) -> Range<usize> {
-        let span = self.spans[self.index];
-        span.start as usize..span.end as usize
+        self.start..self.end
     }
 
     /// The arrays and objects from this one down, each before those inside it.
     pub(super) fn containers(self) -> impl Iterator<Item = Node<'d>> {
-        let within = self.index..self.spans[self.index].next as usize;
-        within.map(move |index| Node { index, ..self }).filter(|node| node.kind().is_container())
+        let all = brackets(&self.text.as_bytes()[..self.end], self.start);
+        all.filter(|(_, bracket)| is_opener(*bracket)).map(move |(start, _)| self.at(start))
     }
 
+    /// The value or name that begins at `start` of the document.
+    #[inline]
+    fn at(self, start: usize) -> Node<'d> {
+        let bytes = self.text.as_bytes();
+        let large = is_opener(bytes[start])
+            .then(|| self.large.binary_search_by_key(&(start as u32), |it| it[0]));
+        let end = match large {
+            Some(Ok(found)) => self.large[found][1] as usize,
+            _ => end_of_value(bytes, start),
+        };
+        Node { start, end, ..self }
+    }
+
+    /// The elements of an array, or the names and values of an object in turn.
+    #[inline]
     fn parts_if(self, kind: Kind) -> impl Iterator<Item = Node<'d>> {
-        let end = if self.kind() == kind { self.spans[self.index].next as usize } else { 0 };
-        let mut index = self.index + 1;
+        let closer = if self.kind() == kind { self.end - 1 } else { 0 };
+        let mut next = self.start + 1;
         std::iter::from_fn(move || {
-            let part = (index < end).then_some(Node { index, ..self })?;
-            index = self.spans[index].next as usize;
+            let part = (next < closer).then(|| self.at(next))?;
+            next = part.end + 1;
             Some(part)
         })
     }
 }
 
 /// Valid JSON as NiFi hands it on: a string without its quotes and escapes, all else as it is.
+#[inline]
 pub fn bare(json: &str) -> Cow<'_, str> {
     if json.starts_with('"') { unquote(json) } else { json.into() }
 }

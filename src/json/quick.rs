@@ -25,6 +25,13 @@ pub fn scan(bytes: &[u8], depth: usize) -> Option<Found> {
     Some(Found { length: reader.at, ..reader.found })
 }
 
+/// Whether `bytes` is one valid object of up to `limit` bytes, with no white space in or around it.
+#[inline]
+pub fn is_compact_object(bytes: &[u8], limit: usize) -> bool {
+    let is_whole = |found: Found| found.length == bytes.len() && !found.slack.spaces;
+    bytes.starts_with(b"{") && bytes.len() <= limit && scan(bytes, 0).is_some_and(is_whole)
+}
+
 struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,

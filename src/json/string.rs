@@ -45,11 +45,14 @@ pub fn spell(character: char, buffer: &mut [u8; 6]) -> &[u8] {
 }
 
 /// The text of a valid string, given with its quotes. Half a surrogate pair becomes U+FFFD.
+#[inline]
 pub fn unquote(quoted: &str) -> Cow<'_, str> {
-    let mut rest = &quoted[1..quoted.len() - 1];
-    if !rest.contains('\\') {
-        return rest.into();
-    }
+    let inside = &quoted[1..quoted.len() - 1];
+    let has_escape = inside.bytes().fold(false, |found, byte| found | (byte == b'\\'));
+    if has_escape { unescape(inside).into() } else { inside.into() }
+}
+
+fn unescape(mut rest: &str) -> String {
     let mut text = String::with_capacity(rest.len());
     while let Some(at) = rest.find('\\') {
         let (character, length) = read_escape(&rest.as_bytes()[at..]);
@@ -57,7 +60,7 @@ pub fn unquote(quoted: &str) -> Cow<'_, str> {
         text.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
         rest = &rest[at + length..];
     }
-    (text + rest).into()
+    text + rest
 }
 
 /// The character of the escape that starts `bytes`, and its length. There is none for half a

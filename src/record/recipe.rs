@@ -43,13 +43,16 @@ impl Recipe {
     }
 
     pub fn is_empty(&self) -> bool {
-        let changes_values = !(self.schema.fields.is_empty()
+        self.only_shapes() && self.shaping.named().next().is_none() && !self.shaping.nests
+    }
+
+    /// Whether it neither changes a value nor looks at one.
+    #[inline]
+    pub fn only_shapes(&self) -> bool {
+        self.schema.fields.is_empty()
             && self.types.is_empty()
-            && self.assignments.is_empty());
-        !changes_values
+            && self.assignments.is_empty()
             && self.conditions.is_empty()
-            && self.shaping.named().next().is_none()
-            && !self.shaping.nests
     }
 
     pub fn may_read(&self, name: &str) -> bool {
@@ -87,6 +90,11 @@ impl<'a> Job<'a> {
         };
         let (set, read) = recipe.schema.types.iter().chain(&recipe.types).partition(is_set);
         Job { recipe, conventions, flowfile, limit, types: [read, set] }
+    }
+
+    /// Whether every record stays as it is read.
+    pub fn changes_nothing(&self) -> bool {
+        self.recipe.is_empty() && self.conventions.null_strings.is_empty()
     }
 
     #[inline]

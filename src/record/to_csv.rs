@@ -14,6 +14,8 @@ pub struct CsvEditor<'a> {
     arrangement: Vec<(String, usize)>,
     /// Blank rows and comments are written too, and a last row may stay without its line end.
     keeps_text: bool,
+    /// The changes to every row, if its values need not be looked at.
+    no_changes: Option<Vec<Option<Cow<'a, str>>>>,
 }
 
 impl<'a> CsvEditor<'a> {
@@ -22,7 +24,8 @@ impl<'a> CsvEditor<'a> {
         if shaping.nests || cells.is_irregular && shaping.named().next().is_some() {
             return Err("CSV has the same plain columns in every row; to nest fields or to pick them by their values, use csv2json".to_owned());
         }
-        Ok(CsvEditor { cells, arrangement: cells.arrangement()?, keeps_text })
+        let no_changes = cells.job.recipe.only_shapes().then(|| vec![None; cells.columns.len()]);
+        Ok(CsvEditor { cells, arrangement: cells.arrangement()?, keeps_text, no_changes })
     }
 
     /// The header row of the result, or nothing if the input has none.
@@ -40,6 +43,18 @@ impl<'a> CsvEditor<'a> {
         Ok(header)
     }
 
+    /// The new text of each cell that has changed.
+    fn changes<'r>(&self, row: &Row, fields: &'r [Field]) -> Vec<Option<Cow<'r, str>>> {
+        let width = self.cells.layout.columns.names().len();
+        let changes = fields.iter().enumerate().map(|(column, Field { value, .. })| {
+            let text = value.text().unwrap_or_default();
+            (column >= width || text != self.cells.value(row, column).text().unwrap_or_default())
+                .then_some(text)
+        });
+        changes.collect()
+    }
+
+    #[inline]
     fn write(
         &self,
         row: &Row,
@@ -80,18 +95,16 @@ impl Convert for CsvEditor<'_> {
     #[inline]
     fn record(&self, raw: Raw, index: u64, out: &mut Converted<String>) -> Result<bool, String> {
         let Raw::Row(row) = raw else { unreachable!("CSV is made from rows") };
-        let Some(Value::Object(record)) = self.cells.edited(row, index, out)? else {
-            return Ok(false);
-        };
-        let width = self.cells.layout.columns.names().len();
-        let fields = &record.fields()[..self.cells.columns.len()];
-        let changes = fields.iter().enumerate().map(|(column, Field { value, .. })| {
-            let text = value.text().unwrap_or_default();
-            (column >= width || text != self.cells.value(row, column).text().unwrap_or_default())
-                .then_some(text)
-        });
         out.extra.clear();
-        self.write(row, &changes.collect::<Vec<_>>(), &mut out.extra)?;
+        if let Some(changes) = &self.no_changes {
+            self.write(row, changes, &mut out.extra)?;
+        } else {
+            let Some(Value::Object(record)) = self.cells.edited(row, index, out)? else {
+                return Ok(false);
+            };
+            let changes = self.changes(row, &record.fields()[..self.cells.columns.len()]);
+            self.write(row, &changes, &mut out.extra)?;
+        }
         if !self.keeps_text && !out.extra.ends_with(['\n', '\r']) {
             out.extra.push('\n');
         }

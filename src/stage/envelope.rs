@@ -49,23 +49,29 @@ impl Envelope {
     pub fn of(attributes: &Attributes) -> Self {
         let mut found = Envelope::default();
         for name in attributes.raw_names() {
-            let is = |reserved: &str| name == reserved.as_bytes();
             match name {
                 b"uuid" => found.core |= 1,
                 b"path" => found.core |= 2,
                 b"filename" => found.core |= 4,
-                _ if !name.starts_with(b"flowfile.") => {}
-                _ if is(ENTRY_DATE) => found.core |= 8,
-                _ if is(LINEAGE_START_DATE) => found.core |= 16,
-                _ if is(ORIGIN) => found.has_origin = true,
-                _ if is(QUEUE) => found.has_queue = true,
-                _ if is(SOURCES) => found.has_sources = true,
-                _ if is(DELIVERED) => found.is_delivered = true,
-                _ if is(KIND) => found.is_receipt = true,
+                [b'f', b'l', ..] => found.note_reserved(name),
                 _ => {}
             }
         }
         found
+    }
+
+    #[inline]
+    fn note_reserved(&mut self, name: &[u8]) {
+        let is = |reserved: &str| name == reserved.as_bytes();
+        match () {
+            () if is(ENTRY_DATE) => self.core |= 8,
+            () if is(LINEAGE_START_DATE) => self.core |= 16,
+            () if is(ORIGIN) => self.has_origin = true,
+            () if is(QUEUE) => self.has_queue = true,
+            () if is(SOURCES) => self.has_sources = true,
+            () if is(DELIVERED) => self.is_delivered = true,
+            () => self.is_receipt |= is(KIND),
+        }
     }
 
     pub fn lacks_defaults(self) -> bool {

@@ -166,6 +166,12 @@ impl Item {
         })
     }
 
+    /// The content, if all of it is in memory.
+    #[inline]
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.content_at_hand().in_memory().filter(|_| self.unspooled_feed().is_none())
+    }
+
     /// As [`open`](Self::open), for content that is read as text.
     #[inline]
     pub fn text(&self, charset: Option<Charset>) -> io::Result<Text<'_>> {

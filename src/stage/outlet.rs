@@ -84,6 +84,7 @@ impl Outlet {
         if state.buffer.len() < BLOCK { Ok(()) } else { state.make_room() }
     }
 
+    #[inline]
     pub fn commit(&self) {
         let mut state = self.0.borrow_mut();
         state.committed = state.buffer.len();

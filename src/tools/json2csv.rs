@@ -1,14 +1,16 @@
 //! `json2csv`: converts JSON objects to CSV.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use csv_core::QuoteStyle;
 use indexmap::IndexSet;
 
 use super::shared::records::{CsvArgs, RecipeArgs, Settings, ValueArgs};
 use crate::import;
-use crate::json::Kind;
+use crate::json::{self, Kind, scalars_under};
 use crate::record::{Convert, Converted, Format, Job, Object, Raw, Shaping, Value};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
 use crate::table::dialect::parse_separator;
@@ -103,7 +105,9 @@ struct Json2csv {
 }
 
 struct Style {
-    writer: csv::WriterBuilder,
+    /// Knows which cells need quotes.
+    quoting: csv_core::Writer,
+    delimiter: u8,
     is_for_excel: bool,
 }
 
@@ -121,11 +125,12 @@ impl Json2csv {
             args.values,
             common,
         )?;
-        let mut writer = csv::WriterBuilder::new();
+
+        let quotes = if args.quote_all { QuoteStyle::Always } else { QuoteStyle::Necessary };
         let quoting =
-            if args.quote_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
-        writer.delimiter(args.delimiter).quote_style(quoting).buffer_capacity(512);
-        let (plan, style) = (settings.plan(args.files), Style { writer, is_for_excel: args.excel });
+            csv_core::WriterBuilder::new().delimiter(args.delimiter).quote_style(quotes).build();
+        let style = Style { quoting, delimiter: args.delimiter, is_for_excel: args.excel };
+        let plan = settings.plan(args.files);
         Ok((
             Self { settings, style, has_header: !args.no_header, keeps_name: args.keep_name },
             plan,
@@ -141,7 +146,7 @@ impl Json2csv {
         }
         item.rewindable()?;
         self.settings.open(item, out)?.0.survey(None, &ColumnFinder(job), |found, _| {
-            columns.extend(found.extra.iter().cloned());
+            columns.extend(found.extra.names.iter().cloned());
             match columns.len() > MOST_COLUMNS {
                 true => Err(Error::Failed(format!("the records have more than {MOST_COLUMNS} different keys; choose some with --keep"))),
                 false => Ok(()),
@@ -162,7 +167,8 @@ impl Tool for Json2csv {
             self.style.write_row(names.iter(), &mut top);
         }
         out.write(&top)?;
-        let rows = RowWriter { job: &job, columns: &columns, style: &self.style };
+        let keys = keys_of(&job, columns.iter().map(String::as_str));
+        let rows = RowWriter { job: &job, columns: &columns, keys, style: &self.style };
         let records =
             pass.run(None, &rows, out, |converted, _, out| Ok(out.write(&converted.bytes)?))?;
         if !self.keeps_name {
@@ -218,16 +224,40 @@ fn add_columns(record: &Value, columns: &mut Names) {
     });
 }
 
+/// The keys by which [`scalars_under`] knows a record that has just these `names`, and so needs no
+/// tree. There are none if the flags change records.
+fn keys_of<'n>(job: &Job, names: impl Iterator<Item = &'n str>) -> Option<Vec<String>> {
+    job.changes_nothing().then(|| names.map(|name| json::quote(name) + ":").collect())
+}
+
 struct ColumnFinder<'a>(&'a Job<'a>);
 
-impl Convert for ColumnFinder<'_> {
-    type Extra = Names;
+#[derive(Default)]
+struct FoundColumns {
+    names: Names,
+    /// Those of the first record, which most others share.
+    keys: OnceCell<Option<Vec<String>>>,
+}
 
-    fn record(&self, raw: Raw, index: u64, out: &mut Converted<Names>) -> Result<bool, String> {
-        if let Raw::Json(json, _) = raw
-            && let Some(record) = self.0.of_json(json, index, out)?
+impl Convert for ColumnFinder<'_> {
+    type Extra = FoundColumns;
+
+    fn record(
+        &self,
+        raw: Raw,
+        index: u64,
+        out: &mut Converted<FoundColumns>,
+    ) -> Result<bool, String> {
+        let Raw::Json(json, _) = raw else { unreachable!("the format is JSON") };
+        if let Some(Some(keys)) = out.extra.keys.get()
+            && scalars_under(json, keys, drop)
         {
-            add_columns(&record, &mut out.extra);
+            return Ok(false);
+        }
+        if let Some(record) = self.0.of_json(json, index, out)? {
+            let FoundColumns { names, keys } = &mut out.extra;
+            add_columns(&record, names);
+            keys.get_or_init(|| keys_of(self.0, names.iter().map(String::as_str)));
         }
         Ok(false)
     }
@@ -236,6 +266,7 @@ impl Convert for ColumnFinder<'_> {
 struct RowWriter<'a> {
     job: &'a Job<'a>,
     columns: &'a Names,
+    keys: Option<Vec<String>>,
     style: &'a Style,
 }
 
@@ -244,6 +275,16 @@ impl Convert for RowWriter<'_> {
 
     fn record(&self, raw: Raw, index: u64, out: &mut Converted<()>) -> Result<bool, String> {
         let Raw::Json(json, _) = raw else { unreachable!("the format is JSON") };
+        let start = out.bytes.len();
+        let write_cell = |value: &str| {
+            let text = if value == "null" { "".into() } else { json::bare(value) };
+            self.style.write_cell(&text, value.starts_with('"'), &mut out.bytes);
+        };
+        if self.keys.as_ref().is_some_and(|keys| scalars_under(json, keys, write_cell)) {
+            end_row(start, &mut out.bytes);
+            return Ok(true);
+        }
+        out.bytes.truncate(start);
         let Some(record) = self.job.of_json(json, index, out)? else { return Ok(false) };
         let mut cells = place(&record, |name, likely| {
             find(self.columns, name, likely).ok_or_else(|| {
@@ -260,17 +301,41 @@ impl Convert for RowWriter<'_> {
 }
 
 impl Style {
-    #[inline]
     fn write_row<'v>(&self, values: impl Iterator<Item = &'v Value<'v>>, out: &mut Vec<u8>) {
-        let cells = values.map(|value| match value.text().unwrap_or_default() {
-            text if self.is_for_excel && value.kind() == Kind::String && is_formula(&text) => {
-                Cow::Owned(format!("'{text}").into_bytes())
-            }
-            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
-            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
-        });
-        self.writer.from_writer(out).write_record(cells).expect("memory takes any row");
+        let start = out.len();
+        for value in values {
+            self.write_cell(&value.text().unwrap_or_default(), value.kind() == Kind::String, out);
+        }
+        end_row(start, out);
     }
+
+    /// Appends a cell and a delimiter.
+    #[inline]
+    fn write_cell(&self, text: &str, is_string: bool, out: &mut Vec<u8>) {
+        let text = match self.is_for_excel && is_string && is_formula(text) {
+            true => Cow::Owned(format!("'{text}")),
+            false => Cow::Borrowed(text),
+        };
+        if self.quoting.should_quote(text.as_bytes()) {
+            // Every byte of the room that is not written to is a quote already.
+            let start = out.len() + 1;
+            out.resize(start + 2 * text.len() + 1, b'"');
+            let (.., written) =
+                csv_core::quote(text.as_bytes(), &mut out[start..], b'"', b'"', true);
+            out.truncate(start + written + 1);
+        } else {
+            out.extend_from_slice(text.as_bytes());
+        }
+        out.push(self.delimiter);
+    }
+}
+
+/// Ends the row that begins at `start`, in the place of its last delimiter.
+#[inline]
+fn end_row(start: usize, out: &mut Vec<u8>) {
+    out.truncate(start.max(out.len().saturating_sub(1)));
+    // An empty line would be no record.
+    out.extend_from_slice(if out.len() == start { b"\"\"\n" } else { b"\n" });
 }
 
 fn is_formula(text: &str) -> bool {

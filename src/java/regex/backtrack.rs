@@ -1,4 +1,5 @@
-//! The matcher for what no automaton can do: lookaround, backreferences and atomic groups.
+//! The matcher for what no automaton can do: lookaround, backreferences and atomic groups. It is
+//! also the quicker way to the groups of a match that an automaton has found.
 //!
 //! It tries alternatives in Java's order, with Java's rules for lookbehind and for loops that
 //! match nothing, and it charges every character it reads to the budget.
@@ -57,17 +58,24 @@ pub struct Search<'a> {
     fuel: usize,
 }
 
-type Outcome<T> = Result<T, OverBudget>;
+type Outcome<T> = Result<T, Limit>;
 
-pub struct OverBudget;
+pub enum Limit {
+    Steps,
+    Frames,
+}
 
-impl From<OverBudget> for MatchError {
-    fn from(_: OverBudget) -> Self {
-        MatchError::OverBudget
+impl From<Limit> for MatchError {
+    fn from(limit: Limit) -> Self {
+        match limit {
+            Limit::Steps => MatchError::OverBudget,
+            Limit::Frames => MatchError::TooManyChoices,
+        }
     }
 }
 
 impl<'a> Search<'a> {
+    #[inline]
     pub fn new(
         program: &'a Program,
         text: &'a str,
@@ -81,20 +89,42 @@ impl<'a> Search<'a> {
         Search { program, text, previous_match, registers, stack, fuel }
     }
 
+    /// Puts the groups of the match at `start` in `slots`, unless that takes more steps than are
+    /// left in `allowance`.
+    #[inline]
+    pub fn find_groups(mut self, start: usize, slots: &mut [Slot], allowance: &mut usize) -> bool {
+        self.fuel = *allowance;
+        let is_found = self.try_at(start, slots).unwrap_or(false);
+        *allowance = if is_found { self.fuel } else { 0 };
+        is_found
+    }
+
+    #[inline]
+    fn try_at(&mut self, start: usize, slots: &mut [Slot]) -> Outcome<bool> {
+        let Some(end) = self.run(0, start, None)? else { return Ok(false) };
+        let used = (self.program.group_count + 1) * 2;
+        slots[..used].copy_from_slice(&self.registers[..used]);
+        slots[..2].copy_from_slice(&[start, end].map(NonMaxUsize::new));
+        Ok(true)
+    }
+
     /// Finds the first match from `start` on, and puts its groups in `slots`.
     pub fn find(mut self, mut start: usize, slots: &mut [Slot]) -> Outcome<bool> {
         let (program, full) = (self.program, self.fuel);
         loop {
-            if let Some(first) = &program.first_chars {
+            if let Some(finder) = &program.preceding_text {
+                let (length, bytes) = (finder.needle().len(), self.text.as_bytes());
+                let from = start.saturating_sub(length);
+                let Some(offset) = finder.find(&bytes[from..]) else { return Ok(false) };
+                self.refund(from + offset + length - start, full);
+                start = from + offset + length;
+            } else if let Some(first) = &program.first_chars {
                 let Some(skipped) = self.text[start..].find(|c| first.contains(c)) else {
                     return Ok(false);
                 };
                 start += skipped;
             }
-            if let Some(end) = self.run(0, start, None)? {
-                let used = (program.group_count + 1) * 2;
-                slots[..used].copy_from_slice(&self.registers[..used]);
-                slots[..2].copy_from_slice(&[start, end].map(NonMaxUsize::new));
+            if self.try_at(start, slots)? {
                 return Ok(true);
             }
             let rest = &self.text[start..];
@@ -108,20 +138,25 @@ impl<'a> Search<'a> {
             let run = program.leading_run.as_ref().map_or(0, |set| set.run_length(rest));
             let step = run.max(next.len_utf8());
             start += step;
-            self.fuel = full.min(self.fuel.saturating_add(step.saturating_mul(REFUND_PER_BYTE)));
+            self.refund(step, full);
         }
     }
 
     #[inline]
+    fn refund(&mut self, bytes: usize, full: usize) {
+        self.fuel = full.min(self.fuel.saturating_add(bytes.saturating_mul(REFUND_PER_BYTE)));
+    }
+
+    #[inline]
     fn spend(&mut self, steps: usize) -> Outcome<()> {
-        self.fuel = self.fuel.checked_sub(steps).ok_or(OverBudget)?;
+        self.fuel = self.fuel.checked_sub(steps).ok_or(Limit::Steps)?;
         Ok(())
     }
 
     #[inline]
     fn push(&mut self, frame: Frame) -> Outcome<()> {
         if self.stack.len() == MOST_FRAMES {
-            return Err(OverBudget);
+            return Err(Limit::Frames);
         }
         self.stack.push(frame);
         Ok(())
@@ -180,6 +215,24 @@ impl<'a> Search<'a> {
             }
             Instruction::One(ref set) => self.member_at(set, at).map(onward),
             Instruction::Run(ref set, count) => self.enter_run(set, count, pc, at)?,
+            Instruction::GuardedRun { min, next } => {
+                let floor = if min == 0 { Some(at) } else { self.run(pc + 1, at, None)? };
+                let Some(floor) = floor else { return Ok(None) };
+                let mut end = floor;
+                while let Some(further) = self.run(pc + 1, end, None)? {
+                    end = further;
+                }
+                if end > floor {
+                    self.push(Frame::GiveBack { pc: next as u32, floor, at: end })?;
+                }
+                Some((next, end))
+            }
+            Instruction::Adjacent { ref set, is_behind, is_negated } => {
+                let (before, after) = self.text.split_at(at);
+                let adjacent =
+                    if is_behind { before.chars().next_back() } else { after.chars().next() };
+                (adjacent.is_some_and(|c| set.contains(c)) != is_negated).then(|| onward(0))
+            }
             Instruction::Assert(anchor) => {
                 anchor.holds(self.text, at, self.previous_match).then(|| onward(0))
             }

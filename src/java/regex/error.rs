@@ -21,6 +21,7 @@ impl std::error::Error for PatternError {}
 #[derive(Clone, Debug, PartialEq)]
 pub enum MatchError {
     OverBudget,
+    TooManyChoices,
     /// The replacement is not valid, for this reason.
     Template(String),
     /// The result outgrew the limit that the caller gave.
@@ -33,6 +34,10 @@ impl fmt::Display for MatchError {
             MatchError::OverBudget => f.write_str(
                 "the regex ran past its backtracking budget; simplify nested repetition, or do \
                  without lookaround and backreferences",
+            ),
+            MatchError::TooManyChoices => f.write_str(
+                "the regex has more than a million places to backtrack to; repeat single \
+                 characters rather than a group, or do without lookaround and backreferences",
             ),
             MatchError::Template(reason) => f.write_str(reason),
             MatchError::TooLong => f.write_str("the result would be longer than --max-buffer"),

@@ -11,6 +11,8 @@ mod parse;
 mod program;
 mod property;
 mod replace;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::ops::Range;
@@ -30,6 +32,9 @@ use tree::{Anchor, Node};
 
 /// One end of a group, if that took part in the match.
 type Slot = Option<NonMaxUsize>;
+
+/// Once finding groups has taken this much, the automaton finds them, which keeps the time linear.
+const GROUP_STEPS_PER_BYTE: usize = 16;
 
 /// A compiled pattern. Clones share everything.
 #[derive(Clone, Debug)]
@@ -146,6 +151,7 @@ impl Regex {
             next_start: None,
             previous_end: 0,
             wants_groups: self.group_count() > 0,
+            allowance: 0,
             slots: vec![None; (self.0.names.len() + 1) * 2],
             scratch: Scratch::default(),
         };
@@ -169,6 +175,8 @@ pub struct Matches<'r, 't> {
     next_start: Option<usize>,
     previous_end: usize,
     wants_groups: bool,
+    /// The steps that the backtracker may still spend on groups in this text.
+    allowance: usize,
     slots: Vec<Slot>,
     scratch: Scratch,
 }
@@ -185,6 +193,7 @@ impl<'t> Matches<'_, 't> {
         let regex = self.regex;
         (self.text, self.next_start, self.previous_end) = (text, Some(0), 0);
         if !regex.is_literal {
+            self.allowance = text.len().saturating_add(64).saturating_mul(GROUP_STEPS_PER_BYTE);
             self.automaton = regex.automata.for_text(&regex.tree, text);
         }
     }
@@ -211,9 +220,14 @@ impl<'t> Matches<'_, 't> {
     fn find(&mut self, mut start: usize) -> Result<bool, MatchError> {
         let (regex, text) = (self.regex, self.text);
         if let Some(automaton) = self.automaton {
-            let is_found = automaton.find(text, start, &mut self.slots, self.wants_groups);
+            let backtracks = self.wants_groups && self.allowance > 0;
+            let is_found =
+                automaton.find(text, start, &mut self.slots, self.wants_groups && !backtracks);
             let reaches_end = self.slots[1] == NonMaxUsize::new(text.len());
             if !(is_found && reaches_end && automaton.is_loose_at_end) {
+                if is_found && backtracks {
+                    self.find_groups(automaton);
+                }
                 return Ok(is_found);
             }
             start = self.slots[0].map_or(start, |start| start.get());
@@ -226,10 +240,25 @@ impl<'t> Matches<'_, 't> {
             self.slots[..2].copy_from_slice(&ends.map(NonMaxUsize::new));
             return Ok(true);
         }
-        let program =
-            regex.program.get_or_init(|| Program::new(&regex.tree, regex.names.len() - 1));
-        let search = Search::new(program, text, self.previous_end, &mut self.scratch);
+        let search = Search::new(regex.program(), text, self.previous_end, &mut self.scratch);
         Ok(search.find(start, &mut self.slots)?)
+    }
+
+    /// For the match that `automaton` has just found.
+    #[inline]
+    fn find_groups(&mut self, automaton: &Automaton) {
+        let start = self.slots[0].expect("a match has a start").get();
+        let search =
+            Search::new(self.regex.program(), self.text, self.previous_end, &mut self.scratch);
+        if !search.find_groups(start, &mut self.slots, &mut self.allowance) {
+            automaton.find(self.text, start, &mut self.slots, true);
+        }
+    }
+}
+
+impl Compiled {
+    fn program(&self) -> &Program {
+        self.program.get_or_init(|| Program::new(&self.tree, self.names.len() - 1))
     }
 }
 

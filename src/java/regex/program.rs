@@ -1,5 +1,6 @@
 //! A pattern as instructions for the backtracker.
 
+use memchr::memmem::Finder;
 use regex_syntax::hir::ClassUnicode;
 
 use super::tree::{Anchor, Case, Count, Node};
@@ -15,6 +16,8 @@ pub struct Program {
     /// The set of an unbounded run that starts the pattern. If there is no match from the start of
     /// such a run, there is none from inside it.
     pub leading_run: Option<CharSet>,
+    /// Finds the text of a lookbehind that starts the pattern, and so comes just before a match.
+    pub preceding_text: Option<Finder<'static>>,
 }
 
 #[derive(Debug)]
@@ -23,7 +26,19 @@ pub enum Instruction {
     One(CharSet),
     /// A repeat of single characters, which takes one entry on the stack however long it is.
     Run(CharSet, Count),
+    /// A greedy `*` or `+` of what follows up to an `Accept`, which takes one character and sets no
+    /// group. It too takes one entry on the stack.
+    GuardedRun {
+        min: u32,
+        next: usize,
+    },
     Assert(Anchor),
+    /// A lookaround at one character.
+    Adjacent {
+        set: CharSet,
+        is_behind: bool,
+        is_negated: bool,
+    },
     Backreference(usize, Case),
     /// Goes on, and on failure tries from there instead.
     Fork(usize),
@@ -60,9 +75,14 @@ pub enum Instruction {
     Accept,
 }
 
+/// A search for the end of a run looks no further, since a character beyond ASCII may end it sooner.
+const LONGEST_LOOK: usize = 4096;
+
 #[derive(Debug)]
 pub struct CharSet {
     ascii: [bool; 128],
+    /// The ASCII characters that it lacks, if those are so few that they can be searched for.
+    stops: Option<[u8; 3]>,
     all: ClassUnicode,
 }
 
@@ -72,7 +92,11 @@ impl CharSet {
         for range in all.iter().take_while(|range| range.start().is_ascii()) {
             ascii[range.start() as usize..=(range.end() as usize).min(127)].fill(true);
         }
-        CharSet { ascii, all }
+        let lacking: Vec<_> = (0..128).filter(|byte| !ascii[usize::from(*byte)]).collect();
+        let stops = (1..=3)
+            .contains(&lacking.len())
+            .then(|| [0, 1, 2].map(|at| lacking[at % lacking.len()]));
+        CharSet { ascii, stops, all }
     }
 
     #[inline]
@@ -87,6 +111,13 @@ impl CharSet {
     /// The bytes in the run of members that starts `text`.
     #[inline]
     pub fn run_length(&self, text: &str) -> usize {
+        if let Some([a, b, c]) = self.stops {
+            let block = &text.as_bytes()[..text.len().min(LONGEST_LOOK)];
+            let run = &block[..memchr::memchr3(a, b, c, block).unwrap_or(block.len())];
+            if run.len() < LONGEST_LOOK && run.is_ascii() {
+                return run.len();
+            }
+        }
         let is_ascii_member = |byte: &u8| self.ascii.get(usize::from(*byte)) == Some(&true);
         let ascii = text.bytes().take_while(is_ascii_member).count();
         ascii + text[ascii..].find(|c| !self.contains(c)).unwrap_or(text.len() - ascii)
@@ -104,6 +135,7 @@ impl Program {
             group_count,
             first_chars: (!can_be_empty).then(|| CharSet::new(first)),
             leading_run: leading_run(tree).filter(|_| !refers_back).map(CharSet::new),
+            preceding_text: preceding_text(tree).map(|text| Finder::new(&text).into_owned()),
         };
         program.add(tree);
         program.push(Instruction::Accept);
@@ -168,6 +200,11 @@ impl Program {
                 None => self.add_loop(*count, body),
             },
             Node::Atomic(body) => self.add_separate(|next| Instruction::Atomic { next }, body),
+            &Node::Look { is_behind, is_negated, ref body }
+                if let Some(set) = one_character(body) =>
+            {
+                self.push(Instruction::Adjacent { set: CharSet::new(set), is_behind, is_negated });
+            }
             &Node::Look { is_behind: false, is_negated, ref body } => {
                 self.add_separate(|next| Instruction::Ahead { is_negated, next }, body);
             }
@@ -194,6 +231,21 @@ impl Program {
     }
 
     fn add_loop(&mut self, count: Count, body: &Node) {
+        // A greedy `*` or `+` whose rounds always move on needs no counting.
+        if count.min <= 1 && count.max.is_none() && !count.is_lazy && body.width().0 > 0 {
+            let has_groups = body.has(&|node| matches!(node, Node::Group(..)));
+            if body.width() == (1, 1) && !has_groups {
+                return self
+                    .add_separate(|next| Instruction::GuardedRun { min: count.min, next }, body);
+            }
+            // The first round of a `+` steps over the choice to leave.
+            let entry = self.instructions.len();
+            self.push(Instruction::Jump(entry + 1 + count.min as usize));
+            return self.enclose(Instruction::Fork, |program| {
+                program.add(body);
+                program.push(Instruction::Jump(entry + 1));
+            });
+        }
         let rounds = self.registers(2);
         let head = self.push(Instruction::ResetLoop(rounds)) + 1;
         self.enclose(
@@ -204,6 +256,24 @@ impl Program {
                 program.push(Instruction::Jump(head));
             },
         );
+    }
+}
+
+fn one_character(node: &Node) -> Option<ClassUnicode> {
+    match node {
+        Node::Sequence(nodes) if nodes.len() == 1 => one_character(&nodes[0]),
+        _ => node.as_set(),
+    }
+}
+
+fn preceding_text(node: &Node) -> Option<String> {
+    match node {
+        Node::Sequence(nodes) => preceding_text(nodes.first()?),
+        Node::Group(_, body) => preceding_text(body),
+        Node::Look { is_behind: true, is_negated: false, body } => {
+            body.as_literal().filter(|it| !it.is_empty())
+        }
+        _ => None,
     }
 }
 

@@ -1,7 +1,8 @@
 //! The operators of filters, on values given as canonical JSON. `None` is a missing value.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::PathError;
 use super::evaluate::Budget;
@@ -9,23 +10,87 @@ use super::tree::Operator;
 use crate::java::regex::Regex;
 use crate::json::{Document, Kind, Node, bare};
 
+/// One side of a comparison.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub json: &'a str,
+    /// Where to keep its elements, if it is the same for every value that is tested.
+    pub set: Option<&'a OnceCell<Set>>,
+}
+
+/// The elements of an array, for many lookups under the rules of [`equal`].
+#[derive(Default)]
+pub struct Set {
+    spellings: HashSet<Box<str>>,
+    /// Those of its numbers, and of its strings that read as numbers.
+    numbers: HashSet<Decimal>,
+    containers: Vec<String>,
+}
+
+type Decimal = (i8, (i64, String));
+
+impl Set {
+    fn of(list: &str) -> Self {
+        let (mut set, list) = (Set::default(), Document::of_canonical(list));
+        for element in list.iter().flat_map(|list| list.root().elements()) {
+            if element.kind().is_container() {
+                set.containers.push(element.json().to_owned());
+            } else if set.spellings.insert(element.json().into()) {
+                set.numbers.extend(decimal(&element.bare()));
+            }
+        }
+        set
+    }
+
+    fn has(&self, value: &str, budget: &Budget) -> Result<bool, PathError> {
+        Ok(match kind(value) {
+            Kind::Array | Kind::Object => {
+                budget.spend_on(self.containers.iter().map(String::len).sum())?;
+                self.containers.iter().any(|element| equal(value, element))
+            }
+            _ if self.spellings.contains(value) => true,
+            Kind::Number => decimal(value).is_some_and(|number| self.numbers.contains(&number)),
+            Kind::String => {
+                decimal(&bare(value)).is_some() && self.spellings.contains(&*bare(value))
+            }
+            Kind::Null | Kind::Bool => false,
+        })
+    }
+}
+
+impl Side<'_> {
+    /// Whether it is an array with an element that equals `value`.
+    fn has(self, value: &str, budget: &Budget) -> Result<bool, PathError> {
+        if let Some(set) = self.set {
+            return set.get_or_init(|| Set::of(self.json)).has(value, budget);
+        }
+        budget.spend_on(self.json.len())?;
+        let list = Document::of_canonical(self.json)?;
+        Ok(list.root().elements().any(|element| equal(value, element.json())))
+    }
+}
+
 pub fn holds(
-    left: Option<&str>,
+    left: Option<Side>,
     operator: Operator,
-    right: Option<&str>,
+    right: Option<Side>,
     budget: &Budget,
 ) -> Result<bool, PathError> {
     use Operator::*;
-    if operator == NotIn && !right.is_some_and(|list| kind(list).is_container()) {
+    if operator == NotIn && !right.is_some_and(|list| kind(list.json).is_container()) {
         return Ok(false);
     }
-    let (Some(left), Some(right)) = (left, right) else {
+    let (Some(left_side), Some(right_side)) = (left, right) else {
         return Ok(matches!(operator, NotEqual | NotIdentical | NotIn));
     };
-    budget.spend_on(left.len() + right.len())?;
+    let (left, right) = (left_side.json, right_side.json);
+    budget.spend_on(match operator {
+        In | NotIn | AnyOf | NoneOf | SubsetOf => left.len(),
+        Contains | All if kind(left) == Kind::Array => right.len(),
+        _ => left.len() + right.len(),
+    })?;
     let identical = || kind(left) == kind(right) && equal(left, right);
     let ordered = |wanted: fn(Ordering) -> bool| order(left, right).is_some_and(wanted);
-    let is_in = |value: &str, list: &str| any_element(list, |element| equal(value, element));
     Ok(match operator {
         Equal => equal(left, right),
         NotEqual => !equal(left, right),
@@ -35,21 +100,21 @@ pub fn holds(
         LessOrEqual => ordered(Ordering::is_le),
         Greater => ordered(Ordering::is_gt),
         GreaterOrEqual => ordered(Ordering::is_ge),
-        In => is_in(left, right),
-        NotIn => !is_in(left, right),
+        In => right_side.has(left, budget)?,
+        NotIn => !right_side.has(left, budget)?,
         Contains if kind(left) == Kind::String => {
             kind(right) == Kind::String && bare(left).contains(&*bare(right))
         }
-        Contains => is_in(right, left),
+        Contains => left_side.has(right, budget)?,
         All | AnyOf | NoneOf | SubsetOf => {
             if kind(left) != Kind::Array || kind(right) != Kind::Array {
                 return Ok(false);
             }
-            let (these, those) = if operator == All { (right, left) } else { (left, right) };
+            let (these, those) =
+                if operator == All { (right, left_side) } else { (left, right_side) };
             let (mut some, mut every) = (false, true);
             for element in Document::of_canonical(these)?.root().elements() {
-                budget.spend_on(those.len())?;
-                let is_shared = is_in(element.json(), those);
+                let is_shared = those.has(element.json(), budget)?;
                 (some, every) = (some || is_shared, every && is_shared);
             }
             match operator {
@@ -92,11 +157,6 @@ pub fn matches(value: Option<&str>, regex: &Regex) -> Result<bool, PathError> {
 
 fn kind(json: &str) -> Kind {
     Kind::of(json.as_bytes()[0])
-}
-
-fn any_element(json: &str, test: impl Fn(&str) -> bool) -> bool {
-    let list = Document::of_canonical(json);
-    list.is_ok_and(|list| list.root().elements().any(|element| test(element.json())))
 }
 
 /// The left side decides how a number and a string compare: `80 == '80.0'` but `'80.0' != 80`.
@@ -157,7 +217,7 @@ fn compare_numbers(left: &str, right: &str) -> Option<Ordering> {
 }
 
 /// The sign, then the place of the leading digit and the digits without zeros at either end.
-fn decimal(text: &str) -> Option<(i8, (i64, String))> {
+fn decimal(text: &str) -> Option<Decimal> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -169,5 +229,6 @@ fn decimal(text: &str) -> Option<(i8, (i64, String))> {
     let shift = significant.len() as i64 - fraction.len() as i64;
     let place = exponent.parse::<i64>().ok()?.saturating_add(shift);
     let sign = if text.starts_with('-') { -1 } else { 1 } * i8::from(!significant.is_empty());
+    let place = if sign == 0 { 0 } else { place };
     Some((sign, (place, significant.trim_end_matches('0').to_owned())))
 }

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 
+use super::compare::{Set, Side};
 use super::functions::Function;
 use super::tree::{Filter, Inner, Operand, Step, is_definite, position};
 use super::{Path, PathError, compare};
 use crate::json::cursor::over_limit;
+use crate::json::document::Elements;
 use crate::json::{Document, Invalid, Kind, Node};
 
 /// A value that a path leads to.
@@ -28,8 +30,8 @@ pub type Sink<'s, 'd> = &'s mut dyn FnMut(Hit<'d>) -> Result<(), Stop>;
 
 pub struct Evaluator<'r> {
     root: Node<'r>,
-    /// The results of the inner paths that start from the root.
-    from_root: Vec<OnceCell<Option<String>>>,
+    /// The results of the inner paths that start from the root, and their elements for lookups.
+    from_root: Vec<(OnceCell<Option<String>>, OnceCell<Set>)>,
     budget: Budget,
     limit: usize,
 }
@@ -61,7 +63,12 @@ impl Budget {
 impl<'r> Evaluator<'r> {
     pub fn new(path: &Path, root: Node<'r>, limit: usize) -> Self {
         let budget = Budget::for_document(root.json().len());
-        Evaluator { root, from_root: vec![OnceCell::new(); path.inner_roots], budget, limit }
+        Evaluator {
+            root,
+            from_root: (0..path.inner_roots).map(|_| Default::default()).collect(),
+            budget,
+            limit,
+        }
     }
 
     /// The one value of definite steps, or else the list of their matches.
@@ -128,11 +135,11 @@ impl<'r> Evaluator<'r> {
             (Step::Indexes(indexes), Kind::Array) => {
                 let elements = self.elements(node)?;
                 let mut positions = indexes.iter().map(|index| position(*index, elements.len()));
-                positions.try_for_each(|at| at.map_or(Ok(()), |at| follow(elements[at])))
+                positions.try_for_each(|at| at.map_or(Ok(()), |at| follow(elements.get(at))))
             }
             (Step::Slice(slice), Kind::Array) => {
                 let elements = self.elements(node)?;
-                slice.positions(elements.len()).try_for_each(|at| follow(elements[at]))
+                slice.positions(elements.len()).try_for_each(|at| follow(elements.get(at)))
             }
             (Step::Names(_) | Step::Pick(_) | Step::Indexes(_) | Step::Slice(_), _) => missing(),
             (Step::Wildcard, _) => node.children().try_for_each(follow),
@@ -223,8 +230,8 @@ impl<'r> Evaluator<'r> {
         self.budget.spend_on(count * 8).map(|()| found)
     }
 
-    fn elements<'d>(&self, array: Node<'d>) -> Result<Vec<Node<'d>>, PathError> {
-        let elements: Vec<_> = array.elements().collect();
+    fn elements<'d>(&self, array: Node<'d>) -> Result<Elements<'d>, PathError> {
+        let elements = array.indexed_elements();
         self.budget.spend_on(elements.len() * 8).map(|()| elements)
     }
 
@@ -276,9 +283,16 @@ impl<'r> Evaluator<'r> {
                 compare::matches(value.as_deref(), regex)
             }
             Filter::Compare(left, operator, right) => {
-                let left = lenient(self.operand(left, node))?;
-                let right = lenient(self.operand(right, node))?;
-                compare::holds(left.as_deref(), *operator, right.as_deref(), &self.budget)
+                let values =
+                    [lenient(self.operand(left, node))?, lenient(self.operand(right, node))?];
+                let side = |at: usize, operand: &Operand| {
+                    let root = if let Operand::Path(inner) = operand { inner.root } else { None };
+                    Some(Side {
+                        json: values[at].as_deref()?,
+                        set: root.map(|it| &self.from_root[it].1),
+                    })
+                };
+                compare::holds(side(0, left), *operator, side(1, right), &self.budget)
             }
         }
     }
@@ -299,7 +313,7 @@ impl<'r> Evaluator<'r> {
         inner: &Inner,
         node: Node<'a>,
     ) -> Result<Option<Cow<'a, str>>, PathError> {
-        let Some(known) = inner.root.map(|number| &self.from_root[number]) else {
+        let Some(known) = inner.root.map(|number| &self.from_root[number].0) else {
             return self.read(&inner.steps, node);
         };
         if known.get().is_none() {

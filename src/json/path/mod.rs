@@ -56,6 +56,13 @@ impl Path {
         tree::is_definite(&self.steps)
     }
 
+    /// Whether it has only single names and indexes, which find the same in a document with
+    /// repeated names as in one where those are merged.
+    pub fn is_plain(&self) -> bool {
+        self.is_definite()
+            && self.steps.iter().all(|step| matches!(step, Step::Name(_) | Step::Indexes(_)))
+    }
+
     /// Whether it names nothing that could be misspelled, as `$.*` does not.
     pub fn takes_everything(&self) -> bool {
         matches!(self.steps[..], [] | [Step::Wildcard])

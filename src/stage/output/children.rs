@@ -83,9 +83,9 @@ impl Children<'_> {
             let own = [own, &[("uuid", uuid.as_str())]];
             check_size(shared.encoded().1.len() + most_bytes(&own))?;
             match &spooled {
-                Some(content) => out.write_frame(shared, &own, content)?,
+                Some(content) => out.write_frame(&[shared], &own, content)?,
                 None => out.outlet.append(|buffer| {
-                    put_header(buffer, shared, &own, rest.len() as u64);
+                    put_header(buffer, &[shared], &own, rest.len() as u64);
                     buffer.extend_from_slice(rest);
                 })?,
             }

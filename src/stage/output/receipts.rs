@@ -72,7 +72,7 @@ impl Output {
             }
             Form::Framed => {
                 self.outlet.expect_receipt();
-                self.write_frame(receipt.attributes(), &[], &Content::default())?;
+                self.write_frame(&[receipt.attributes()], &[], &Content::default())?;
             }
         }
         self.outlet.commit();

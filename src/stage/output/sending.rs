@@ -8,7 +8,7 @@ use anyhow::ensure;
 
 use super::{Form, Output};
 use crate::flowfile::identity::{self, Family};
-use crate::flowfile::{Attributes, Content, ENTRY_DATE, MAX_ATTRIBUTE_BYTES, Spool};
+use crate::flowfile::{Attributes, BLOCK, Content, ENTRY_DATE, MAX_ATTRIBUTE_BYTES, Spool};
 use crate::flowfile::{now_millis, put_header};
 use crate::stage::envelope::{DELIVERED, SOURCES, put_in_queue};
 use crate::stage::receipt::Count;
@@ -42,11 +42,6 @@ impl Pending {
         self.evidence.clear();
         self.has_used_uuid = false;
         self.copies.clear();
-    }
-
-    #[inline]
-    fn changes_nothing(&self) -> bool {
-        self.set.is_empty() && self.removed.is_empty()
     }
 
     /// Fills `outgoing` with the attributes of `item` as changed so far.
@@ -148,9 +143,9 @@ impl Output {
             self.pending.outgoing.copy_from(item.attributes());
             self.label(item, Kind::Same);
             self.ledger.end();
-            self.write_frame(&self.pending.outgoing, &[], item.rewindable()?)?;
+            self.write_frame(&[&self.pending.outgoing], &[], item.rewindable()?)?;
         } else {
-            self.write_frame(item.attributes(), &[], item.rewindable()?)?;
+            self.write_frame(&[item.attributes()], &[], item.rewindable()?)?;
         }
         self.outlet.commit();
         Ok(())
@@ -196,16 +191,19 @@ impl Output {
             return Ok(for_each_block(item.open(), |block| self.outlet.write(block))?);
         }
         let content = content.map_or_else(|| item.rewindable(), Ok)?;
-        if route.queues == [None]
+        // Most FlowFiles go on with nothing but new attributes, which need no copy of the old.
+        if matches!(route.queues[..], [None])
             && kind == Kind::Same
-            && self.pending.changes_nothing()
+            && self.pending.removed.is_empty()
+            && item.attributes().lacks_all_of(&self.pending.set)
             && !self.pending.has_used_uuid
             && !self.ledger.is_displaced()
         {
             self.pending.has_used_uuid = true;
             self.written += 1;
-            check_size(item.attributes().encoded().1.len())?;
-            return Ok(self.write_frame(item.attributes(), &[], content)?);
+            let attributes = [item.attributes(), &self.pending.set];
+            check_size(attributes.iter().map(|it| it.encoded().1.len()).sum())?;
+            return Ok(self.write_frame(&attributes, &[], content)?);
         }
         self.pending.apply_changes(item, kind == Kind::Rewritten);
         self.send_outgoing(route, item, content, kind)
@@ -244,7 +242,7 @@ impl Output {
             }
             queue.as_deref().inspect(|queue| put_in_queue(outgoing, queue));
             check_size(outgoing.encoded().1.len())?;
-            self.write_frame(&self.pending.outgoing, &[], content)?;
+            self.write_frame(&[&self.pending.outgoing], &[], content)?;
             self.written += 1;
         }
         Ok(())
@@ -276,16 +274,24 @@ impl Output {
     #[inline]
     pub(super) fn write_frame(
         &self,
-        shared: &Attributes,
+        shared: &[&Attributes],
         own: &[&[(&str, &str)]],
         content: &Content,
     ) -> io::Result<()> {
         if self.form == Form::Listing {
-            let attributes = shared.iter().chain(own.iter().copied().flatten().copied()).collect();
+            let shared = shared.iter().flat_map(|attributes| attributes.iter());
+            let attributes = shared.chain(own.iter().copied().flatten().copied()).collect();
             return self.outlet.write((listing::describe(&attributes, content)? + "\n").as_bytes());
         }
         if self.form == Form::Framed {
-            self.outlet.append(|buffer| put_header(buffer, shared, own, content.len()))?;
+            let small = content.in_memory().filter(|bytes| bytes.len() < BLOCK);
+            self.outlet.append(|buffer| {
+                put_header(buffer, shared, own, content.len());
+                buffer.extend_from_slice(small.unwrap_or_default());
+            })?;
+            if small.is_some() {
+                return Ok(());
+            }
         }
         content.copy_to(&mut &self.outlet)
     }

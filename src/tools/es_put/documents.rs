@@ -56,6 +56,14 @@ impl Documents {
             let candidate = Candidate { item, place: Place::ONLY, document: b"{}", target: None };
             return self.offer(candidate, action, &mut siblings, &shared);
         }
+        // The usual content after a split needs no reader.
+        if let Some(document) =
+            item.bytes().filter(|it| json::is_compact_object(it, self.limit) && !is_action_line(it))
+        {
+            let place = Place { position: 0, line: 1, leads: true };
+            let candidate = Candidate { item, place, document, target: None };
+            return self.offer(candidate, action, &mut siblings, &shared);
+        }
         let text = item.text(None)?.decoded()?;
         let size = text.size;
         let body = Watched::new(text, || {

@@ -78,6 +78,9 @@ impl Targets {
     ) -> stage::Result<&Action> {
         let settings = self.expressions.iter().zip(FLAGS);
         for ((expression, flag), value) in settings.zip(fields(&mut self.evaluated)) {
+            if self.current.is_some() && expression.as_constant().is_some() {
+                continue;
+            }
             value.clear();
             let written = expression.write(item, limit, value);
             written.map_err(|error| Error::Failed(format!("{flag}: {error}")))?;

@@ -201,8 +201,20 @@ impl Tool for EvaluateJsonPath {
         if !self.fails_unmatched {
             item.rewindable()?;
         }
-        let document = Document::read(out.read_text(item, None)?.decoded()?, self.limit)?
-            .merge_repeated_names();
+        let mut document =
+            match item.bytes().filter(|it| it.len() <= self.limit).map(Document::parse) {
+                Some(Ok(document)) => document,
+                _ => Document::read(out.read_text(item, None)?.decoded()?, self.limit)?,
+            };
+        if !self.scalars_only
+            || !self
+                .content
+                .iter()
+                .chain(self.attributes.iter().map(|it| &it.1))
+                .all(Path::is_plain)
+        {
+            document = document.merge_repeated_names();
+        }
         if document.root().kind() == Kind::Null {
             return Err(Error::failed("the whole document is null"));
         }

@@ -95,7 +95,7 @@ impl Bin {
         let (content, attributes) = (item.rewindable()?, item.attributes());
         let mut frame_header = Vec::new();
         if settings.format == Format::Stream {
-            put_header(&mut frame_header, &item.stored_attributes(), &[], content.len());
+            put_header(&mut frame_header, &[&item.stored_attributes()], &[], content.len());
         }
         let prefix = if frame_header.is_empty() { &self.delimiters[1] } else { &frame_header };
         spill.append(&self.body, prefix)?;

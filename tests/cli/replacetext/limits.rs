@@ -37,3 +37,21 @@ fn nested_repetition_is_harmless_without_lookaround_and_fails_with_it() {
     let run = sandbox.capped(64, r"replacetext -s '^(a+)+\1b' -r x in");
     run.ends(1, "in: line 2: the regex ran past its backtracking budget");
 }
+
+#[test]
+fn a_guarded_repeat_needs_no_memory() {
+    for count in ["*", "+"] {
+        let script = format!("replacetext -s 'BEGIN(?:(?!END).){count}END' -r x");
+        let text = format!("<BEGIN{}END>", "é ".repeat(300_000));
+        assert_eq!(Sandbox::new().write("in", text).capped(64, &(script + " in")).ok(), "<x>");
+    }
+}
+
+#[test]
+fn groups_are_found_even_where_backtracking_would_not_end() {
+    let text = format!("{}c", "a".repeat(60));
+    assert_eq!(
+        replace(&["-s", "(?:(a+)+b|(a+))c", "-r", "<$2>"], &text).ok(),
+        format!("<{}>", &text[..60])
+    );
+}
