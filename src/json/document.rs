@@ -259,8 +259,12 @@ impl<'d> Node<'d> {
         self.parts_if(Kind::Array)
     }
 
-    pub(super) fn indexed_elements(self) -> Elements<'d> {
-        Elements { array: self, starts: self.elements().map(|it| it.start as u32).collect() }
+    /// Also gives the [`cost`](Self::cost) of them all.
+    pub(super) fn indexed_elements(self) -> (Elements<'d>, usize) {
+        let mut cost = 0;
+        let starts =
+            self.elements().inspect(|it| cost += it.cost()).map(|it| it.start as u32).collect();
+        (Elements { array: self, starts }, cost)
     }
 
     /// Names and values; none unless this is an object.
@@ -286,6 +290,13 @@ impl<'d> Node<'d> {
     /// Where it lies in the text of its document.
     pub(super) fn range(self) -> Range<usize> {
         self.start..self.end
+    }
+
+    /// How many bytes were read to step over it.
+    #[inline]
+    pub(super) fn cost(self) -> usize {
+        let length = self.end - self.start;
+        if length > LARGE && self.kind().is_container() { 0 } else { length }
     }
 
     /// The arrays and objects from this one down, each before those inside it.

@@ -115,3 +115,28 @@ fn reserved_attributes_of_saved_streams_are_understood() {
     run.ends(1, "1 delivered, 2 kept").says("/in/a stays: a reason").says("had 2 failures");
     assert_eq!(sandbox.sh(r#"cat "out/$(printf 'caf\351')""#).ok(), "x");
 }
+
+#[test]
+fn frames_that_start_alike_keep_their_own_attributes() {
+    let mut rng = fastrand::Rng::with_seed(15);
+    let names: Vec<_> = (0..200).map(|n| format!("attribute.{n}")).collect();
+    let mut stream = Vec::new();
+    for _ in 0..300 {
+        let value = |name| (name, if rng.u8(..20) == 0 { "é" } else { "the usual value" });
+        let count = [0, 1, 5, 6, 7, 200][fastrand::Rng::with_seed(stream.len() as u64).usize(..6)];
+        let attributes: Vec<_> = names[..count].iter().map(String::as_str).map(value).collect();
+        stream.extend(crate::support::frame(&attributes, "x"));
+    }
+    let run = Sandbox::new()
+        .script("updateattribute 'copy=${attribute.150}${attribute.5}'")
+        .stdin(&stream)
+        .run();
+    let (before, after) = (crate::support::frames(&stream), run.frames());
+    assert_eq!(after.len(), 300);
+    for (before, mut after) in before.into_iter().zip(after) {
+        let copy = [150, 5].map(|n| before.get(&names[n]).unwrap_or_default()).concat();
+        assert_eq!(after.get("copy"), Some(&*copy));
+        after.attributes.retain(|name, _| name.starts_with("attribute."));
+        assert_eq!(after.attributes, before.attributes);
+    }
+}

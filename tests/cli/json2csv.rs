@@ -67,3 +67,39 @@ fn with_fixed_columns_rows_come_out_as_they_arrive() {
     live.expect("a\nfirst\n");
     live.finish().ok();
 }
+
+#[test]
+fn records_with_the_usual_keys_are_written_as_any_other() {
+    let values = [
+        "1.50",
+        "null",
+        "true",
+        r#""""#,
+        r#""a,\"b\"\n""#,
+        r#""\u00e9""#,
+        r#""=1""#,
+        "-1",
+        "[1,{}]",
+        "{}",
+        r#"{"x":1}"#,
+    ];
+    let mut rng = fastrand::Rng::with_seed(15);
+    for keys in [&["a"][..], &["a", "b", "c"], &["a", "a", "a_2"], &[]] {
+        let mut record = || {
+            let skipped = rng.usize(..12);
+            let fields = keys.iter().enumerate().filter(|(at, _)| *at != skipped);
+            let fields: Vec<_> = fields
+                .map(|(_, key)| format!("\"{key}\":{}", values[rng.usize(..values.len())]))
+                .collect();
+            format!("{{{}}}\n", fields.join(","))
+        };
+        let json: String = (0..300).map(|_| record()).collect();
+        for flags in ["", "--excel --quote-all -d ';'"] {
+            // A null string that never occurs has every record built as a tree.
+            let [quick, plain] = ["", "--null-string never"].map(|more| {
+                Sandbox::new().script(&format!("json2csv {flags} {more}")).stdin(&json).run().ok()
+            });
+            assert_eq!(quick, plain);
+        }
+    }
+}

@@ -120,7 +120,7 @@ impl<'r> Evaluator<'r> {
             self.budget.spend_on(node.json().len())?;
             return sink(Hit::Node(node));
         };
-        self.budget.spend_on(0)?;
+        self.budget.spend_on(node.cost())?;
         let missing = || if definite { Err(Stop::NotFound) } else { Ok(()) };
         let definite = definite && step.is_definite();
         let mut follow = |next| self.walk(rest, next, definite, sink);
@@ -179,6 +179,7 @@ impl<'r> Evaluator<'r> {
         node: Node<'d>,
         sink: Sink<'_, 'd>,
     ) -> Result<(), Stop> {
+        self.budget.spend_on(node.cost())?;
         if self.passes(filter, node)? { self.walk(steps, node, false, sink) } else { Ok(()) }
     }
 
@@ -222,17 +223,17 @@ impl<'r> Evaluator<'r> {
 
     /// The last member of this name.
     fn member<'d>(&self, object: Node<'d>, name: &str) -> Result<Option<Node<'d>>, PathError> {
-        let (mut found, mut count) = (None, 0);
+        let (mut found, mut cost) = (None, 0);
         for (other, value) in object.members() {
             found = if other.json() == name { Some(value) } else { found };
-            count += 1;
+            cost += 8 + other.cost() + value.cost();
         }
-        self.budget.spend_on(count * 8).map(|()| found)
+        self.budget.spend_on(cost).map(|()| found)
     }
 
     fn elements<'d>(&self, array: Node<'d>) -> Result<Elements<'d>, PathError> {
-        let elements = array.indexed_elements();
-        self.budget.spend_on(elements.len() * 8).map(|()| elements)
+        let (elements, cost) = array.indexed_elements();
+        self.budget.spend_on(elements.len() * 8 + cost).map(|()| elements)
     }
 
     fn pick(&self, object: Node<'_>, names: &[String]) -> Result<String, PathError> {

@@ -85,3 +85,33 @@ fn a_path_that_multiplies_its_work_or_its_result_is_stopped() {
     run(format!("splitjson -p '${}'", ".a".repeat(1001))).ends(2, "limit of 1,000 steps");
     run(format!("splitjson -p '$[?{}'", "(".repeat(10_000))).ends(2, "limit of 64 levels");
 }
+
+#[test]
+fn a_document_takes_a_small_multiple_of_its_size() {
+    let sandbox = Sandbox::new();
+    sandbox.write("zeros.json", format!("[7,{}0]", "0,".repeat(2_000_000)));
+    assert_eq!(sandbox.capped(40, "evaluatejsonpath --content '$[0]' zeros.json").ok(), "7");
+}
+
+#[test]
+fn a_long_list_is_looked_up_rather_than_searched() {
+    let ids: Vec<_> = (0..40_000).map(|n| n * 2).collect();
+    let rows: Vec<_> = (0..40_000).map(|n| serde_json::json!({ "n": n })).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write("in.json", serde_json::json!({ "ids": ids, "a": rows }).to_string());
+    let run = sandbox.capped(CAP, "splitjson -p '$.a[?(@.n in $.ids)]' in.json");
+    assert_eq!(run.ok().lines().count(), 20_000);
+}
+
+#[test]
+fn a_list_from_the_root_holds_the_same_values_as_one_that_is_written_out() {
+    let list = r#"[80,"7.0",-0,"x",null,[1],{"a":1,"b":2}]"#;
+    let values = r#"[8e1,"80","80.0",7,"7",0.0,"x","y",null,"null",true,[1.0],[2],{"b":2,"a":1}]"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("in.json", format!(r#"{{"list":{list},"values":{values}}}"#));
+    for list in ["$.list", list] {
+        let run =
+            sandbox.sh(&format!("evaluatejsonpath --content '$.values[?(@ in {list})]' in.json"));
+        assert_eq!(run.ok(), r#"[8e1,"80",7,0.0,"x",null,[1.0],{"b":2,"a":1}]"#);
+    }
+}
