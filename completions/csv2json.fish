@@ -1,10 +1,10 @@
 complete -c csv2json -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
 complete -c csv2json -l quote -d 'The quote character, or none [default: "]' -r
 complete -c csv2json -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
-complete -c csv2json -l comment -d 'Pass over lines that start with this' -r
-complete -c csv2json -l charset -d 'The encoding, unless a byte order mark tells it [default: UTF-8]' -r
-complete -c csv2json -l skip-rows -d 'Pass over N lines above the header, or auto' -r
-complete -c csv2json -l skip-footer -d 'Pass over the last N lines, such as totals' -r
+complete -c csv2json -l comment -d 'Skip lines that start with this' -r
+complete -c csv2json -l charset -d 'The encoding, unless there is a byte order mark [default: UTF-8]' -r
+complete -c csv2json -l skip-rows -d 'Skip N lines above the header, or auto' -r
+complete -c csv2json -l skip-footer -d 'Skip the last N lines, such as totals' -r
 complete -c csv2json -l header -d 'Column names for a file that has no header row' -r
 complete -c csv2json -l empty -d 'What an empty cell becomes' -r -f -a "null\t''
 string\t''

@@ -5,7 +5,7 @@ complete -c getfile -l max-age -d 'Only files modified at most this long ago' -r
 complete -c getfile -l min-size -d 'Only files of at least this size' -r
 complete -c getfile -l max-size -d 'Only files of at most this size' -r
 complete -c getfile -l interval -d 'The pause between two looks' -r
-complete -c getfile -l state -d 'Pass over the files that ackfile --state has noted here' -r -F
+complete -c getfile -l state -d 'Skip the files that ackfile --state has noted here' -r -F
 complete -c getfile -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c getfile -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
 complete -c getfile -l terminate -d 'Drop this relationship on purpose; may be repeated' -r

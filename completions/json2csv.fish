@@ -8,7 +8,7 @@ complete -c json2csv -l where -d 'Keep only records for which this is true' -r
 complete -c json2csv -l null-string -d 'Text that stands for null, such as NA; may be repeated' -r
 complete -c json2csv -l timezone -d 'The zone of times that name none, such as Europe/Oslo; they then come out in UTC' -r
 complete -c json2csv -l first-year -d 'The earliest year that two digits can mean' -r
-complete -c json2csv -l charset -d 'The encoding of the input, unless a byte order mark tells it [default: UTF-8]' -r
+complete -c json2csv -l charset -d 'The encoding of the input, unless there is a byte order mark [default: UTF-8]' -r
 complete -c json2csv -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c json2csv -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
 complete -c json2csv -l terminate -d 'Drop this relationship on purpose; may be repeated' -r

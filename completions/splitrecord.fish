@@ -4,10 +4,10 @@ json\t''"
 complete -c splitrecord -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
 complete -c splitrecord -l quote -d 'The quote character, or none [default: "]' -r
 complete -c splitrecord -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
-complete -c splitrecord -l comment -d 'Pass over lines that start with this' -r
-complete -c splitrecord -l charset -d 'The encoding, unless a byte order mark tells it [default: UTF-8]' -r
-complete -c splitrecord -l skip-rows -d 'Pass over N lines above the header, or auto' -r
-complete -c splitrecord -l skip-footer -d 'Pass over the last N lines, such as totals' -r
+complete -c splitrecord -l comment -d 'Skip lines that start with this' -r
+complete -c splitrecord -l charset -d 'The encoding, unless there is a byte order mark [default: UTF-8]' -r
+complete -c splitrecord -l skip-rows -d 'Skip N lines above the header, or auto' -r
+complete -c splitrecord -l skip-footer -d 'Skip the last N lines, such as totals' -r
 complete -c splitrecord -l header -d 'Column names for a file that has no header row' -r
 complete -c splitrecord -l type -d 'Convert to int, float, bool, json, date:PATTERN or string' -r
 complete -c splitrecord -l schema -d 'Take types and defaults from an Avro schema, given as a file or as text' -r

@@ -9,10 +9,10 @@ json\t''"
 complete -c updaterecord -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
 complete -c updaterecord -l quote -d 'The quote character, or none [default: "]' -r
 complete -c updaterecord -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
-complete -c updaterecord -l comment -d 'Pass over lines that start with this' -r
-complete -c updaterecord -l charset -d 'The encoding, unless a byte order mark tells it [default: UTF-8]' -r
-complete -c updaterecord -l skip-rows -d 'Pass over N lines above the header, or auto' -r
-complete -c updaterecord -l skip-footer -d 'Pass over the last N lines, such as totals' -r
+complete -c updaterecord -l comment -d 'Skip lines that start with this' -r
+complete -c updaterecord -l charset -d 'The encoding, unless there is a byte order mark [default: UTF-8]' -r
+complete -c updaterecord -l skip-rows -d 'Skip N lines above the header, or auto' -r
+complete -c updaterecord -l skip-footer -d 'Skip the last N lines, such as totals' -r
 complete -c updaterecord -l header -d 'Column names for a file that has no header row' -r
 complete -c updaterecord -l null-string -d 'Text that stands for null, such as NA; may be repeated' -r
 complete -c updaterecord -l timezone -d 'The zone of times that name none, such as Europe/Oslo; they then come out in UTC' -r

@@ -12,9 +12,9 @@ use crate::java::date::{Amount, Instant, Mode, Pattern, Zone};
 use crate::java::regex::{MatchError, Regex};
 use crate::json::{Document, Edit, Path, Records, Shape, Splitter, compact};
 use crate::record::{
-    self, Assignment, Batch, Cells, Conventions, Convert, Converted, CsvEditor, DecimalMark,
+    self, Assignment, Batch, Cells, Conventions, Convert, Converted, CsvEditor, DecimalSeparator,
 };
-use crate::record::{Empty, Evidence, FieldName, Job, Recipe, Shaping, ToJson};
+use crate::record::{ColumnStats, Empty, FieldName, Job, Recipe, Shaping, ToJson};
 use crate::table::dialect::{Special, Token};
 use crate::table::{self, Header, Layout, Next, Options};
 use crate::text::{Charset, Encoding, Input, Opening, Text};
@@ -182,7 +182,7 @@ fn convert_all<C: Convert>(
 }
 
 const CONVENTIONS: Conventions = Conventions {
-    decimal_mark: DecimalMark::Point,
+    decimal_separator: DecimalSeparator::Point,
     zone: None,
     first_year: 1969,
     null_strings: &[],
@@ -213,7 +213,7 @@ pub fn csv(input: &[u8]) {
         Some((record::Reader::Csv(reader.into()), layout))
     };
     let (Some((mut reader, layout)), Some((mut again, _))) = (open(), open()) else { return };
-    let cells = Cells::new(&job, &layout, Empty::Null, &Evidence::default()).unwrap();
+    let cells = Cells::new(&job, &layout, Empty::Null, &ColumnStats::default()).unwrap();
     let Some(json) =
         convert_all(&mut reader, Some(&layout), &ToJson::of_rows(&cells, Shape::TopLevel).unwrap())
     else {

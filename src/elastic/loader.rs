@@ -164,7 +164,10 @@ impl Delivery<'_> {
             Refusal::TooLarge => {
                 too_large.fetch_min(body.len(), Relaxed);
                 let reason = client.describe(&reply);
-                let reason = format!("even alone, its {} bytes are too much: {reason}", body.len());
+                let reason = format!(
+                    "it is too large even for a request of its own, at {} bytes: {reason}",
+                    body.len()
+                );
                 if body.len() < SMALL_REQUEST {
                     Verdict::Doubted(reason)
                 } else {
@@ -255,7 +258,7 @@ impl Delivery<'_> {
         Ok(next)
     }
 
-    /// After a lost reply, a taken id may be our own earlier attempt or a real clash. The stored
+    /// After a lost reply, a taken id may be our own earlier attempt or a real collision. The stored
     /// document tells which; where it cannot be read, the rejection stands.
     fn recognise_own(&mut self, positions: &[usize]) -> anyhow::Result<()> {
         const AT_ONCE: usize = 100;

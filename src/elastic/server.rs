@@ -15,7 +15,7 @@ pub struct Dialect {
 }
 
 #[derive(Deserialize)]
-struct Greeting {
+struct ServerInfo {
     version: Version,
 }
 
@@ -32,7 +32,7 @@ impl Dialect {
         if reply.status == 401 || (300..400).contains(&reply.status) {
             return Err(client.refusal(&reply));
         }
-        let greeting = serde_json::from_slice::<Greeting>(&reply.body);
+        let greeting = serde_json::from_slice::<ServerInfo>(&reply.body);
         Ok(greeting.map_or(Dialect { default_type: None, is_unknown: true }, |greeting| {
             Self::of_version(&greeting.version)
         }))

@@ -3,12 +3,12 @@
 
 use super::arguments::Argument;
 use super::declaration::{Body, Count, Function, Kind, Quantifier};
-use super::error::{Mistake, Span, nearest, quoted};
+use super::error::{ParseError, Span, nearest, quoted};
 use super::tree::{Call, Chain, Node, Subject};
 use super::value::Type;
 use super::{eval, functions};
 
-pub(super) fn function_named(name: &str, span: Span) -> Result<&'static Function, Mistake> {
+pub(super) fn function_named(name: &str, span: Span) -> Result<&'static Function, ParseError> {
     functions::find(name).ok_or_else(|| {
         let after_dot = name.rsplit_once('.').and_then(|(_, name)| functions::find(name));
         let advice = match (after_dot, nearest(name, functions::all().map(|f| f.name))) {
@@ -16,7 +16,7 @@ pub(super) fn function_named(name: &str, span: Span) -> Result<&'static Function
             (None, Some(near)) => format!("did you mean {near}()?"),
             (None, None) => "el-eval --functions lists them all".to_owned(),
         };
-        Mistake::new(span, format!("unknown function {}; {advice}", quoted(name)))
+        ParseError::new(span, format!("unknown function {}; {advice}", quoted(name)))
     })
 }
 
@@ -26,12 +26,12 @@ pub(super) fn call(
     given: Vec<(Node, Span)>,
     span: Span,
     depth: usize,
-) -> Result<Call, Mistake> {
+) -> Result<Call, ParseError> {
     if !takes(function, given.len()) {
         let plural = if given.len() == 1 { "" } else { "s" };
         let (signature, count) = (function.signature(), given.len());
         let message = format!("expected {signature}, but found {count} argument{plural}");
-        return Err(Mistake::new(span, message));
+        return Err(ParseError::new(span, message));
     }
     let mut arguments = Vec::with_capacity(given.len());
     for (index, (node, span)) in given.into_iter().enumerate() {
@@ -49,15 +49,18 @@ pub(super) fn call(
             Argument::new(node, parameter)
         };
         arguments.push(argument.map_err(|fault| {
-            Mistake::new(span, format!("bad {} for {}(): {fault}", parameter.name, function.name))
+            ParseError::new(
+                span,
+                format!("bad {} for {}(): {fault}", parameter.name, function.name),
+            )
         })?);
     }
     let call = Call { function, arguments, span, depth };
-    if let Some(subject) = function.rehearsal
+    if let Some(subject) = function.dry_run_subject
         && call.arguments.iter().all(|argument| argument.node.as_literal().is_some())
     {
-        eval::rehearse(&call, subject)
-            .map_err(|error| Mistake::new(call.span.clone(), error.to_string()))?;
+        eval::dry_run(&call, subject)
+            .map_err(|error| ParseError::new(call.span.clone(), error.to_string()))?;
     }
     Ok(call)
 }
@@ -73,17 +76,17 @@ fn takes(function: &Function, count: usize) -> bool {
 }
 
 /// Checks a call that starts a chain.
-pub(super) fn opening(call: &Call) -> Result<(), Mistake> {
+pub(super) fn opening(call: &Call) -> Result<(), ParseError> {
     let Function { name, body, .. } = call.function;
     if body.subject().is_some() && call.function.alone.is_none() {
         let message = format!("{name}() needs a subject, as in ${{filename:{name}(...)}}");
-        return Err(Mistake::new(call.span.clone(), message));
+        return Err(ParseError::new(call.span.clone(), message));
     }
     Ok(())
 }
 
 /// Checks that `call` can follow `chain`.
-pub(super) fn link(chain: &Chain, call: &Call) -> Result<(), Mistake> {
+pub(super) fn link(chain: &Chain, call: &Call) -> Result<(), ParseError> {
     let name = call.function.name;
     let message = match (call.function.body.subject(), reduction(chain)) {
         (None, _) => format!("{name}() takes no subject, so it must come first in its ${{...}}"),
@@ -96,11 +99,11 @@ pub(super) fn link(chain: &Chain, call: &Call) -> Result<(), Mistake> {
         }
         _ => return Ok(()),
     };
-    Err(Mistake::new(call.span.clone(), message))
+    Err(ParseError::new(call.span.clone(), message))
 }
 
 /// Checks that a chain over several values comes to one.
-pub(super) fn ending(chain: &Chain) -> Result<(), Mistake> {
+pub(super) fn ending(chain: &Chain) -> Result<(), ParseError> {
     let Subject::Call(first) = &chain.subject else {
         return Ok(());
     };
@@ -113,7 +116,7 @@ pub(super) fn ending(chain: &Chain) -> Result<(), Mistake> {
         _ => return Ok(()),
     };
     let message = format!("the calls after {}() must end in {ending}", first.function.name);
-    Err(Mistake::new(chain.calls.last().unwrap_or(first).span.clone(), message))
+    Err(ParseError::new(chain.calls.last().unwrap_or(first).span.clone(), message))
 }
 
 fn reduction(chain: &Chain) -> Option<&Call> {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::error::{EvalError, Mistake, SyntaxError};
+use super::error::{EvalError, ParseError, SyntaxError};
 use super::eval::Context;
 use super::tree::{Node, Subject};
 use super::value::{Type, Value};
@@ -18,7 +18,7 @@ impl FromStr for Condition {
 
     fn from_str(source: &str) -> Result<Condition, SyntaxError> {
         let source = source.trim();
-        let expression = Expression::compile(source)?;
+        let expression = Expression::of_flag(source)?;
         let found = match expression.parts() {
             [Part::Embedded(Embedded(node))] if node.ty() == Type::Boolean => {
                 return Ok(Condition(node.clone()));
@@ -31,7 +31,7 @@ impl FromStr for Condition {
         };
         Err(expression.unclosed().unwrap_or_else(|| {
             let message = format!("expected one true-or-false expression, but found {found}");
-            Mistake::new(0..source.len(), message).within(source)
+            ParseError::new(0..source.len(), message).within(source)
         }))
     }
 }

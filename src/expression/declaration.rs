@@ -36,7 +36,7 @@ pub(crate) struct Function {
     pub(super) reads: Reads,
     /// A subject on which a call with constant arguments is tried when it is compiled, so that
     /// arguments that can never work are refused before any input is read.
-    pub(super) rehearsal: Option<&'static str>,
+    pub(super) dry_run_subject: Option<&'static str>,
 }
 
 /// The attributes, a `NAME=VALUE` on each line; the expression; and its result.
@@ -129,7 +129,7 @@ pub(super) const fn function(name: &'static str, returns: Type, body: Body) -> F
         alone: None,
         on_null: OnNull::Null,
         reads: Reads::Nothing,
-        rehearsal: None,
+        dry_run_subject: None,
     }
 }
 
@@ -151,8 +151,8 @@ impl Function {
         self
     }
 
-    pub(super) const fn rehearsed_on(mut self, subject: &'static str) -> Function {
-        self.rehearsal = Some(subject);
+    pub(super) const fn dry_run_on(mut self, subject: &'static str) -> Function {
+        self.dry_run_subject = Some(subject);
         self
     }
 

@@ -13,15 +13,15 @@ const EXCERPT_CHARS: usize = 60;
 
 /// A [`SyntaxError`] that has yet to meet its source text.
 #[derive(Debug)]
-pub(super) struct Mistake {
+pub(super) struct ParseError {
     span: Span,
     message: String,
 }
 
-impl Mistake {
-    pub fn new(span: Span, message: impl Into<String>) -> Mistake {
+impl ParseError {
+    pub fn new(span: Span, message: impl Into<String>) -> ParseError {
         let message = message.into();
-        Mistake { span, message }
+        ParseError { span, message }
     }
 
     pub fn within(self, source: &str) -> SyntaxError {

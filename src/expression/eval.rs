@@ -77,7 +77,7 @@ impl<'a> Context<'a> {
     fn spend(&self, work: usize) -> Result<(), EvalError> {
         if let Some(left) = self.work_left {
             left.set(left.get().checked_sub(work).ok_or_else(|| {
-                EvalError::new("the expressions in the data are over their limit of work")
+                EvalError::new("the expressions in the data take more work than the limit allows")
                     .in_function("evaluateELString")
             })?);
         }
@@ -214,7 +214,7 @@ fn apply<'a>(arguments: Arguments<'a>, subject: Option<Value<'a>>) -> Outcome<'a
 }
 
 /// Tries a call whose arguments are all constants.
-pub(super) fn rehearse(call: &Call, subject: &str) -> Result<(), EvalError> {
+pub(super) fn dry_run(call: &Call, subject: &str) -> Result<(), EvalError> {
     struct Nothing;
     impl Scope for Nothing {
         fn get(&self, _: &str) -> Option<Cow<'_, str>> {

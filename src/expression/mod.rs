@@ -9,6 +9,7 @@ mod condition;
 pub(crate) mod declaration;
 mod error;
 mod eval;
+mod flags;
 pub(crate) mod functions;
 mod parse;
 mod template;
@@ -21,11 +22,12 @@ use std::str::FromStr;
 pub(crate) use condition::Condition;
 pub(crate) use error::nearest;
 pub use error::{EvalError, SyntaxError};
+pub(crate) use flags::take_warnings;
 pub(crate) use template::{parameter_at, spans};
 pub(crate) use trace::Step;
 
 use crate::flowfile::{FlowFile, Scope};
-use error::Mistake;
+use error::ParseError;
 use eval::Context;
 use template::Piece;
 use trace::Trace;
@@ -136,12 +138,12 @@ impl Expression {
         (trace.into_steps(), result)
     }
 
-    /// Points at a `${` that never ends. That is no error, since NiFi takes it as text.
+    /// Points at a `${` that never ends. That is not an error, since NiFi takes it as text.
     pub(crate) fn unclosed(&self) -> Option<SyntaxError> {
         let span = template::expressions(&self.source).unclosed?;
         let opener = if self.source[span.clone()].starts_with('$') { "'${'" } else { "quote" };
         let message = format!("this {opener} is never closed, so the expression is taken as text");
-        Some(Mistake::new(span, message).within(&self.source))
+        Some(ParseError::new(span, message).within(&self.source))
     }
 
     /// Whether one of its expressions comes to null, which leaves a gap in the result.

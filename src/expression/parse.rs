@@ -1,13 +1,13 @@
 //! The parser of one `${...}`, whose extent `template` has found.
 
-use super::error::{Mistake, Span, quoted};
+use super::error::{ParseError, Span, quoted};
 use super::tree::{Call, Chain, Node, Subject};
 use super::value::Value;
 use super::{MAX_NESTING, check, functions, template};
 use crate::java::number::{Number, is_digits, without_sign};
 
 /// Parses the expression or parameter at `span`, which lies inside `depth` others.
-pub(super) fn embedded(source: &str, span: Span, depth: usize) -> Result<Node, Mistake> {
+pub(super) fn embedded(source: &str, span: Span, depth: usize) -> Result<Node, ParseError> {
     Parser::parse(source, span, depth, &|offset| offset)
 }
 
@@ -26,7 +26,7 @@ impl<'a> Parser<'a> {
         span: Span,
         depth: usize,
         origin: &'a dyn Fn(usize) -> usize,
-    ) -> Result<Node, Mistake> {
+    ) -> Result<Node, ParseError> {
         let mut parser = Parser { text: &text[..span.end], at: span.start, depth, origin };
         let node = parser.argument()?;
         if parser.at < span.end {
@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
         Ok(node)
     }
 
-    fn argument(&mut self) -> Result<Node, Mistake> {
+    fn argument(&mut self) -> Result<Node, ParseError> {
         if self.rest().starts_with('$') {
             self.expression()
         } else if self.rest().starts_with("#{") {
@@ -47,7 +47,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn expression(&mut self) -> Result<Node, Mistake> {
+    fn expression(&mut self) -> Result<Node, ParseError> {
         let start = self.at;
         self.at += 1;
         if !self.eat('{')? {
@@ -73,7 +73,7 @@ impl<'a> Parser<'a> {
         Ok(Node::Chain(chain))
     }
 
-    fn unfinished(&self, chain: &Chain) -> Mistake {
+    fn unfinished(&self, chain: &Chain) -> ParseError {
         self.expected(match (&chain.subject, chain.calls.is_empty()) {
             (Subject::Attribute { .. }, true) => {
                 "':' and a function, or '}' (a name with blanks or punctuation needs quotes)"
@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn subject(&mut self) -> Result<Subject, Mistake> {
+    fn subject(&mut self) -> Result<Subject, ParseError> {
         self.skip_layout()?;
         let start = self.at;
         let name = if self.rest().starts_with(|c| matches!(c, '$' | '#') || template::is_quote(c)) {
@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads an attribute's name, or nothing if a call comes next.
-    fn bare_name(&mut self) -> Result<Option<&'a str>, Mistake> {
+    fn bare_name(&mut self) -> Result<Option<&'a str>, ParseError> {
         let (start, word) = (self.at, self.word());
         let end = start + word.len();
         if word.is_empty() {
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
         Err(self.mistake(start..end, message))
     }
 
-    fn call(&mut self) -> Result<Call, Mistake> {
+    fn call(&mut self) -> Result<Call, ParseError> {
         self.skip_layout()?;
         let (start, name) = (self.at, self.word());
         if name.is_empty() {
@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         check::call(function, arguments, self.span(start..self.at), self.depth)
     }
 
-    fn parameter(&mut self) -> Result<Node, Mistake> {
+    fn parameter(&mut self) -> Result<Node, ParseError> {
         let start = self.at;
         let Some((name, length)) = template::parameter_at(self.rest()) else {
             return Err(self.mistake(start..start + 2, "expected a parameter name and '}'"));
@@ -157,7 +157,7 @@ impl<'a> Parser<'a> {
         Ok(Node::Parameter(name.to_owned(), self.span(start..self.at)))
     }
 
-    fn bare_literal(&mut self) -> Result<Value<'static>, Mistake> {
+    fn bare_literal(&mut self) -> Result<Value<'static>, ParseError> {
         let (start, word) = (self.at, self.word());
         if word.is_empty() {
             return Err(self.expected("an argument"));
@@ -184,7 +184,7 @@ impl<'a> Parser<'a> {
         Err(self.mistake(start..self.at, message))
     }
 
-    fn string(&mut self) -> Result<Node, Mistake> {
+    fn string(&mut self) -> Result<Node, ParseError> {
         let Some((inside, end)) = template::string_at(self.text, self.at) else {
             return Err(self.mistake(self.at..self.text.len(), "this string has no closing quote"));
         };
@@ -233,14 +233,14 @@ impl<'a> Parser<'a> {
         self.rest().split(is_delimiter).next().unwrap_or_default()
     }
 
-    fn eat(&mut self, token: char) -> Result<bool, Mistake> {
+    fn eat(&mut self, token: char) -> Result<bool, ParseError> {
         self.skip_layout()?;
         let found = self.rest().starts_with(token);
         self.at += usize::from(found);
         Ok(found)
     }
 
-    fn skip_layout(&mut self) -> Result<(), Mistake> {
+    fn skip_layout(&mut self) -> Result<(), ParseError> {
         loop {
             let rest = self.rest().trim_start_matches([' ', '\t', '\r', '\n']);
             self.at = self.text.len() - rest.len();
@@ -259,11 +259,11 @@ impl<'a> Parser<'a> {
         (self.origin)(span.start)..(self.origin)(span.end)
     }
 
-    fn mistake(&self, span: Span, message: impl Into<String>) -> Mistake {
-        Mistake::new(self.span(span), message)
+    fn mistake(&self, span: Span, message: impl Into<String>) -> ParseError {
+        ParseError::new(self.span(span), message)
     }
 
-    fn expected(&self, wanted: &str) -> Mistake {
+    fn expected(&self, wanted: &str) -> ParseError {
         let length = match self.word().len() {
             0 => self.rest().chars().next().map_or(0, char::len_utf8),
             length => length,

@@ -1,4 +1,4 @@
-//! The first pass over a template: where its expressions are, and what its text stands for.
+//! The first skip a template: where its expressions are, and what its text stands for.
 //!
 //! As in NiFi, an expression ends where its braces balance outside quotes, before anything is
 //! parsed, and one that never ends is text.
@@ -40,7 +40,7 @@ pub(super) fn split(source: &str) -> Vec<Piece> {
     pieces
 }
 
-pub(super) struct Found {
+pub(super) struct Braces {
     /// From the last `$` before each opening brace through its closing one.
     pub closed: Vec<Span>,
     /// The `${`, or the quote inside it, that is never closed. It makes text of all that follows.
@@ -52,7 +52,7 @@ pub(crate) fn spans(text: &str) -> Vec<Span> {
     expressions(text).closed
 }
 
-pub(super) fn expressions(text: &str) -> Found {
+pub(super) fn expressions(text: &str) -> Braces {
     braces_after_dollars(text, Run::Odd)
 }
 
@@ -63,7 +63,7 @@ enum Run {
     Odd,
 }
 
-fn braces_after_dollars(text: &str, wanted: Run) -> Found {
+fn braces_after_dollars(text: &str, wanted: Run) -> Braces {
     let mut closed = Vec::new();
     let mut at = 0;
     while let Some(found) = text[at..].find("${") {
@@ -79,12 +79,12 @@ fn braces_after_dollars(text: &str, wanted: Run) -> Found {
             }
             Err(unclosed) => {
                 let unclosed = Some(unclosed);
-                return Found { closed, unclosed };
+                return Braces { closed, unclosed };
             }
         }
     }
     let unclosed = None;
-    Found { closed, unclosed }
+    Braces { closed, unclosed }
 }
 
 fn end_of_braces(text: &str, brace: usize) -> Result<usize, Span> {

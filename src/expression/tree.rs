@@ -66,20 +66,29 @@ impl Node {
         subject_reads || chain.calls.iter().any(|call| call.may_read(wanted))
     }
 
+    /// Gives `visit` this node and all that are inside it.
+    pub fn walk<'n>(&'n self, visit: &mut dyn FnMut(&'n Node)) {
+        visit(self);
+        match self {
+            Node::Literal(_) | Node::Parameter(..) => {}
+            Node::Concatenation(nodes) => nodes.iter().for_each(|node| node.walk(visit)),
+            Node::Chain(chain) => {
+                if let Subject::Attribute { name, .. } = &chain.subject {
+                    name.walk(visit);
+                }
+                let arguments = chain.all_calls().flat_map(|call| &call.arguments);
+                arguments.for_each(|argument| argument.node.walk(visit));
+            }
+        }
+    }
+
     /// Whether `test` holds for any call, however deep.
     pub fn has_call(&self, test: fn(&Call) -> bool) -> bool {
-        let in_call = |call: &Call| {
-            test(call) || call.arguments.iter().any(|argument| argument.node.has_call(test))
-        };
-        match self {
-            Node::Literal(_) | Node::Parameter(..) => false,
-            Node::Concatenation(nodes) => nodes.iter().any(|node| node.has_call(test)),
-            Node::Chain(chain) => match &chain.subject {
-                Subject::Attribute { name, .. } if name.has_call(test) => true,
-                Subject::Call(call) if in_call(call) => true,
-                _ => chain.calls.iter().any(in_call),
-            },
-        }
+        let mut is_found = false;
+        self.walk(&mut |node| {
+            is_found |= matches!(node, Node::Chain(chain) if chain.all_calls().any(test))
+        });
+        is_found
     }
 
     fn may_name(&self, wanted: &str) -> bool {
@@ -89,6 +98,12 @@ impl Node {
 }
 
 impl Chain {
+    /// Its calls, with the one that is its subject.
+    pub fn all_calls(&self) -> impl Iterator<Item = &Call> {
+        let subject = if let Subject::Call(call) = &self.subject { Some(call) } else { None };
+        subject.into_iter().chain(&self.calls)
+    }
+
     /// The type of the last call so far.
     pub fn ty(&self) -> Type {
         match (self.calls.last(), &self.subject) {

@@ -6,8 +6,8 @@ use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::RESERVED_PREFIX;
-use super::codec::{length_at, put_text};
+use super::is_reserved;
+use super::lengths::{length_at, put_text};
 
 /// The most that the encoded attributes of one FlowFile may take.
 pub const MAX_ATTRIBUTE_BYTES: usize = 16 << 20;
@@ -70,9 +70,9 @@ impl Attributes {
         newest_first.collect::<Vec<_>>().into_iter().rev()
     }
 
-    /// What listings and patterns see: everything outside the reserved prefix.
+    /// What listings and patterns see: all but the reserved names.
     pub(crate) fn visible(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.iter().filter(|(name, _)| !name.starts_with(RESERVED_PREFIX))
+        self.iter().filter(|(name, _)| !is_reserved(name))
     }
 
     #[inline]

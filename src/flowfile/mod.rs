@@ -4,6 +4,7 @@ mod attributes;
 mod codec;
 mod content;
 pub(crate) mod identity;
+mod lengths;
 pub(crate) mod raw_name;
 mod scope;
 mod spill;
@@ -17,8 +18,8 @@ pub(crate) use codec::{MAGIC, is_cut_short, put_header};
 pub use codec::{Reader, Writer};
 pub use content::Content;
 pub(crate) use content::{BLOCK, IN_MEMORY, Spool};
-pub(crate) use scope::{PROPERTIES, RESERVED_PREFIX, Scope, check_settable};
-pub(crate) use spill::{Pile, Spill};
+pub(crate) use scope::{PROPERTIES, Scope, check_settable, is_reserved};
+pub(crate) use spill::{Spill, SpillBuffer};
 
 pub(crate) const ENTRY_DATE: &str = "flowfile.entryDate";
 pub(crate) const LINEAGE_START_DATE: &str = "flowfile.lineageStartDate";

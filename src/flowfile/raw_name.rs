@@ -7,7 +7,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{Attributes, RESERVED_PREFIX};
+use super::Attributes;
+use super::scope::RESERVED_PREFIX;
 
 pub fn set(attributes: &mut Attributes, name: &str, value: &OsStr) {
     attributes.set(name, &value.to_string_lossy());

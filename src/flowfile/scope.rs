@@ -2,8 +2,27 @@
 
 use std::borrow::Cow;
 
-/// Attributes under this prefix carry properties and receipts across the pipe.
 pub const RESERVED_PREFIX: &str = "flowfile.";
+
+/// Whether the commands use `name` to carry properties, queues or receipts across the pipe. Other
+/// names under the prefix, such as NiFi's `flowfile.retries`, are ordinary.
+pub fn is_reserved(name: &str) -> bool {
+    const RESERVED: [&str; 10] = [
+        "bytes",
+        "delivered",
+        "entryDate",
+        "lineageStartDate",
+        "mode",
+        "origin",
+        "queue",
+        "receipt",
+        "sources",
+        // For whatever later releases need.
+        "tools",
+    ];
+    let first_word = name.strip_prefix(RESERVED_PREFIX).and_then(|rest| rest.split('.').next());
+    first_word.is_some_and(|word| RESERVED.contains(&word))
+}
 
 /// Named values. The environment is not part of a scope; the evaluator falls back on it.
 pub trait Scope {
@@ -24,9 +43,6 @@ pub fn check_settable(name: &str) -> anyhow::Result<()> {
     anyhow::ensure!(!name.is_empty(), "an attribute needs a name");
     anyhow::ensure!(name != "uuid", "uuid is read-only");
     anyhow::ensure!(!PROPERTIES.contains(&name), "{name} is a read-only property");
-    anyhow::ensure!(
-        !name.starts_with(RESERVED_PREFIX),
-        "{name} cannot be set: names that start with '{RESERVED_PREFIX}' are reserved"
-    );
+    anyhow::ensure!(!is_reserved(name), "{name} cannot be set: the name is reserved");
     Ok(())
 }

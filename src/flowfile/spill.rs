@@ -14,7 +14,7 @@ const FILE_SIZE: u64 = 256 << 20;
 
 #[derive(Default)]
 pub struct Spill {
-    piles: Vec<Stock>,
+    piles: Vec<Stored>,
     free: Vec<usize>,
     in_memory: usize,
     /// The unlinked file that is being filled, and its size.
@@ -22,24 +22,24 @@ pub struct Spill {
 }
 
 /// One growing content of a [`Spill`].
-pub struct Pile(usize);
+pub struct SpillBuffer(usize);
 
 #[derive(Default)]
-struct Stock {
+struct Stored {
     on_disk: Vec<Content>,
     tail: Vec<u8>,
 }
 
 impl Spill {
-    pub fn start(&mut self) -> Pile {
-        Pile(self.free.pop().unwrap_or_else(|| {
-            self.piles.push(Stock::default());
+    pub fn start(&mut self) -> SpillBuffer {
+        SpillBuffer(self.free.pop().unwrap_or_else(|| {
+            self.piles.push(Stored::default());
             self.piles.len() - 1
         }))
     }
 
     #[inline]
-    pub fn append(&mut self, pile: &Pile, bytes: &[u8]) -> io::Result<()> {
+    pub fn append(&mut self, pile: &SpillBuffer, bytes: &[u8]) -> io::Result<()> {
         let tail = &mut self.piles[pile.0].tail;
         let before = tail.capacity();
         tail.extend_from_slice(bytes);
@@ -47,12 +47,12 @@ impl Spill {
         if self.in_memory > BUDGET { self.spill().map_err(name_the_spool) } else { Ok(()) }
     }
 
-    pub fn writer<'a>(&'a mut self, pile: &'a Pile) -> impl Write + 'a {
-        PileWriter(self, pile)
+    pub fn writer<'a>(&'a mut self, pile: &'a SpillBuffer) -> impl Write + 'a {
+        SpillWriter(self, pile)
     }
 
-    pub fn finish(&mut self, pile: Pile) -> Content {
-        let Stock { mut on_disk, tail } = std::mem::take(&mut self.piles[pile.0]);
+    pub fn finish(&mut self, pile: SpillBuffer) -> Content {
+        let Stored { mut on_disk, tail } = std::mem::take(&mut self.piles[pile.0]);
         self.free.push(pile.0);
         self.in_memory -= tail.capacity();
         if self.free.len() == self.piles.len() {
@@ -68,7 +68,7 @@ impl Spill {
             Some(file) => file,
             none => none.insert((Arc::new(tempfile::tempfile()?), 0)),
         };
-        for Stock { on_disk, tail } in self.piles.iter_mut().filter(|it| !it.tail.is_empty()) {
+        for Stored { on_disk, tail } in self.piles.iter_mut().filter(|it| !it.tail.is_empty()) {
             let tail = std::mem::take(tail);
             (&**file).write_all(&tail)?;
             on_disk.push(Content::in_file(Arc::clone(file), *size, tail.len() as u64));
@@ -79,9 +79,9 @@ impl Spill {
     }
 }
 
-struct PileWriter<'a>(&'a mut Spill, &'a Pile);
+struct SpillWriter<'a>(&'a mut Spill, &'a SpillBuffer);
 
-impl Write for PileWriter<'_> {
+impl Write for SpillWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.append(self.1, bytes).map(|()| bytes.len())
     }

@@ -168,7 +168,7 @@ impl Tls {
                 "renew it, or give its own SHA-256 as --ca-fingerprint"
             }
             rustls::Error::InvalidCertificate(_) if self.options.ca_cert.is_some() => {
-                "nothing in the file of --ca-cert vouches for this server; is it that of another?"
+                "nothing in the file of --ca-cert has signed this server's certificate; is it that of another?"
             }
             rustls::Error::InvalidCertificate(_) => {
                 "--ca-cert names a private authority, and --ca-fingerprint its SHA-256"

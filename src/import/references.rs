@@ -75,3 +75,21 @@ pub fn stretches(text: &str) -> Vec<(&str, bool)> {
     stretches.retain(|(stretch, _)| !stretch.is_empty());
     stretches
 }
+
+/// Whether `at` of the expression `source` is text in a string, where `#{...}` is no parameter.
+pub fn is_in_string(source: &str, at: usize) -> bool {
+    let (mut open, mut chars) = (Vec::new(), source[..at].chars().peekable());
+    while let Some(c) = chars.next() {
+        let is_in_string = open.last().is_some_and(|innermost| *innermost != '{');
+        match c {
+            '\\' => _ = chars.next(),
+            '\'' | '"' if open.last() == Some(&c) => _ = open.pop(),
+            '$' if chars.next_if_eq(&'{').is_some() => open.push('{'),
+            _ if is_in_string => {}
+            '\'' | '"' | '{' => open.push(c),
+            '}' => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.last().is_some_and(|innermost| *innermost != '{')
+}

@@ -5,7 +5,7 @@ use clap::error::ErrorKind;
 use super::declaration::Command;
 use super::variables::Variables;
 use super::word::Word;
-use crate::stage::Fate;
+use crate::stage::Routing;
 
 /// One command, without its queue flags.
 #[derive(Clone, Default)]
@@ -17,7 +17,7 @@ pub struct Step {
     /// Words that are not written, but whose variables the command reads.
     pub needs: Vec<Word>,
     /// Relationships that the flags add to the manual's, or whose default they change.
-    pub relationships: Vec<(String, Fate)>,
+    pub relationships: Vec<(String, Routing)>,
     /// The relationship that a bare `--to` means, if it is not the manual's first.
     pub main: Option<String>,
     pub is_sink: bool,

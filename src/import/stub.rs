@@ -9,7 +9,7 @@ use super::step::{Chain, Step};
 use super::variables::Variables;
 use super::wiring::is_failure;
 use super::word::{Word, claim, slug};
-use crate::stage::Fate;
+use crate::stage::Routing;
 
 pub struct Stub {
     pub function: String,
@@ -74,9 +74,9 @@ pub fn make(
     let main = usual.min_by_key(|name| **name != "success").copied();
     step.is_sink = main.is_none();
     step.main = Some(main.filter(|name| !name.is_empty()).unwrap_or("success").to_owned());
-    step.relationships.extend(step.main.clone().map(|name| (name, Fate::Stays)));
+    step.relationships.extend(step.main.clone().map(|name| (name, Routing::Stays)));
     let others = subject.relationships.iter().filter(|name| Some(**name) != main);
-    step.relationships.extend(others.map(|name| (name.to_string(), Fate::Unused)));
+    step.relationships.extend(others.map(|name| (name.to_string(), Routing::Unused)));
     comments.extend(advice(subject, step.is_sink));
     let stub = Stub { function: step.command.clone(), comments };
     let mut trigger = Step::new("generateflowfile");

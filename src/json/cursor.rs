@@ -3,8 +3,8 @@
 use std::io::{self, BufRead, ErrorKind};
 
 use super::error::{Error, Invalid, Place, unexpected};
-use super::quick::{self, Found};
-use super::scan::{Scanner, Slack, closer_of, starts_value, too_deep};
+use super::quick::{self, Scanned};
+use super::scan::{Redundancy, Scanner, closer_of, starts_value, too_deep};
 use super::tidy::Style;
 use super::{Kind, MAX_DEPTH, after_spaces, is_space};
 use crate::text::Input;
@@ -182,7 +182,7 @@ impl<R: BufRead> Cursor<R> {
             && let Some(found) = quick::scan(element, self.depth)
             && found.length <= self.limit
         {
-            give(restyled(&element[..found.length], found.slack, style, &mut self.held))?;
+            give(restyled(&element[..found.length], found.redundancy, style, &mut self.held))?;
             rest = &element[found.length..];
         }
         let passed = buffer.len() - rest.len();
@@ -227,8 +227,8 @@ impl<R: BufRead> Cursor<R> {
         }
         let (mut held, start, limit) = (std::mem::take(&mut self.held), self.place, self.limit);
         held.clear();
-        let slack = self.scan(|piece| Ok(hold(&mut held, piece, limit, start)?))?;
-        if style.changes(slack) {
+        let redundancy = self.scan(|piece| Ok(hold(&mut held, piece, limit, start)?))?;
+        if style.changes(redundancy) {
             style.apply(&mut held);
         }
         self.held = held;
@@ -256,15 +256,15 @@ impl<R: BufRead> Cursor<R> {
 
     /// Finds the next value if it is valid, within the limit and wholly in the buffer.
     #[inline]
-    pub fn scan_buffer(&mut self) -> Result<Option<Found>, Error> {
+    pub fn scan_buffer(&mut self) -> Result<Option<Scanned>, Error> {
         let (depth, limit) = (self.depth, self.limit);
         let buffer = self.buffer()?;
         Ok(quick::scan(&buffer[..buffer.len().min(limit)], depth))
     }
 
     #[inline]
-    fn pass_found(&mut self, found: Found) -> Result<(), Error> {
-        if found.slack.spaces || found.beyond_ascii {
+    fn pass_found(&mut self, found: Scanned) -> Result<(), Error> {
+        if found.redundancy.spaces || found.beyond_ascii {
             return self.advance(found.length).map(drop);
         }
         self.lent = found.length;
@@ -273,28 +273,28 @@ impl<R: BufRead> Cursor<R> {
     }
 
     #[inline]
-    pub fn take_found(&mut self, found: Found, style: Style) -> Result<&[u8], Error> {
+    pub fn take_found(&mut self, found: Scanned, style: Style) -> Result<&[u8], Error> {
         self.pass_found(found)?;
         let value = &self.input.fill_buf()?[..found.length];
-        Ok(restyled(value, found.slack, style, &mut self.held))
+        Ok(restyled(value, found.redundancy, style, &mut self.held))
     }
 
     /// Validates the next value, of any size, giving its bytes as they are to `sink`.
     pub fn scan(
         &mut self,
         mut sink: impl FnMut(&[u8]) -> Result<(), Error>,
-    ) -> Result<Slack, Error> {
+    ) -> Result<Redundancy, Error> {
         let mut scanner = Scanner::new(self.depth);
         loop {
             let buffer = self.buffer()?;
             let available = buffer.len();
             if available == 0 {
                 scanner.finish().map_err(|cause| self.place.invalid(cause))?;
-                return Ok(scanner.slack);
+                return Ok(scanner.redundancy);
             }
             match scanner.feed(buffer) {
                 Ok(None) => sink(self.advance(available)?)?,
-                Ok(Some(end)) => return sink(self.advance(end)?).map(|()| scanner.slack),
+                Ok(Some(end)) => return sink(self.advance(end)?).map(|()| scanner.redundancy),
                 Err(fault) => {
                     self.advance(fault.at)?;
                     return Err(self.place.invalid(fault.cause).into());
@@ -306,8 +306,13 @@ impl<R: BufRead> Cursor<R> {
 
 /// `value` itself if it is in `style` already, or else a rewritten `copy`.
 #[inline]
-fn restyled<'a>(value: &'a [u8], slack: Slack, style: Style, copy: &'a mut Vec<u8>) -> &'a [u8] {
-    if !style.changes(slack) {
+fn restyled<'a>(
+    value: &'a [u8],
+    redundancy: Redundancy,
+    style: Style,
+    copy: &'a mut Vec<u8>,
+) -> &'a [u8] {
+    if !style.changes(redundancy) {
         return value;
     }
     value.clone_into(copy);

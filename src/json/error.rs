@@ -57,6 +57,8 @@ pub(super) fn unexpected(expected: &str, found: Option<u8>) -> String {
         Some(b' ') => "a space".to_owned(),
         Some(b'\'') => "a single quote; JSON has only double quotes".to_owned(),
         Some(b'/') => "'/'; JSON has no comments".to_owned(),
+        Some(b'N') => "'N'; JSON has no NaN or None, and writes null in lower case".to_owned(),
+        Some(b'I') => "'I'; JSON has no Infinity".to_owned(),
         Some(byte) if byte.is_ascii_graphic() => format!("'{}'", byte as char),
         Some(byte) => format!("the byte 0x{byte:02X}"),
     };

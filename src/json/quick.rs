@@ -1,41 +1,41 @@
 //! The scanner's fast path, for a valid value that lies whole in one buffer. It gives up on all
 //! else, without a reason; the scanner then reads the same bytes again.
 
-use super::scan::Slack;
+use super::scan::Redundancy;
 use super::string::{ordinary_run, unescaped_run};
 use super::{MAX_DEPTH, is_space};
 
 #[derive(Clone, Copy, Default)]
-pub struct Found {
+pub struct Scanned {
     pub length: usize,
-    pub slack: Slack,
+    pub redundancy: Redundancy,
     pub beyond_ascii: bool,
 }
 
 /// Finds the value at the very start of `bytes`, which lies within `depth` arrays and objects.
-pub fn scan(bytes: &[u8], depth: usize) -> Option<Found> {
+pub fn scan(bytes: &[u8], depth: usize) -> Option<Scanned> {
     if depth + u64::BITS as usize > MAX_DEPTH {
         return None;
     }
-    let mut reader = Reader { bytes, at: 0, found: Found::default() };
+    let mut reader = Reader { bytes, at: 0, found: Scanned::default() };
     reader.value()?;
     if reader.found.beyond_ascii {
         simdutf8::basic::from_utf8(&bytes[..reader.at]).ok()?;
     }
-    Some(Found { length: reader.at, ..reader.found })
+    Some(Scanned { length: reader.at, ..reader.found })
 }
 
 /// Whether `bytes` is one valid object of up to `limit` bytes, with no white space in or around it.
 #[inline]
 pub fn is_compact_object(bytes: &[u8], limit: usize) -> bool {
-    let is_whole = |found: Found| found.length == bytes.len() && !found.slack.spaces;
+    let is_whole = |found: Scanned| found.length == bytes.len() && !found.redundancy.spaces;
     bytes.starts_with(b"{") && bytes.len() <= limit && scan(bytes, 0).is_some_and(is_whole)
 }
 
 struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,
-    found: Found,
+    found: Scanned,
 }
 
 impl Reader<'_> {
@@ -88,7 +88,7 @@ impl Reader<'_> {
     fn token(&mut self) -> Option<u8> {
         let mut byte = self.byte()?;
         while byte <= b' ' && is_space(byte) {
-            self.found.slack.spaces = true;
+            self.found.redundancy.spaces = true;
             byte = self.byte()?;
         }
         Some(byte)
@@ -134,7 +134,7 @@ impl Reader<'_> {
             b'u' => (0..4).try_for_each(|_| self.byte()?.is_ascii_hexdigit().then_some(()))?,
             _ => return None,
         }
-        self.found.slack.escapes = true;
+        self.found.redundancy.escapes = true;
         Some(())
     }
 

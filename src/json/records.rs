@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use super::cursor::{Container, Cursor, hold};
 use super::error::{Error, Invalid, Place, unexpected};
-use super::quick::Found;
+use super::quick::Scanned;
 use super::scan::Scanner;
 use super::tidy::Style;
 use crate::text::Input;
@@ -133,11 +133,11 @@ impl<R: BufRead> Records<R> {
 
     /// The usual case: a valid document that ends the line on which it starts.
     #[inline]
-    fn line_in_buffer(&mut self) -> Result<Option<Found>, Error> {
+    fn line_in_buffer(&mut self) -> Result<Option<Scanned>, Error> {
         let Some(found) = self.cursor.scan_buffer()? else { return Ok(None) };
         let (value, after) = self.cursor.buffer()?.split_at(found.length);
         let ends_line = after.first().map_or(self.all_buffered, |next| b"\r\n".contains(next));
-        let spans_lines = found.slack.spaces && memchr::memchr(b'\n', value).is_some();
+        let spans_lines = found.redundancy.spaces && memchr::memchr(b'\n', value).is_some();
         Ok((ends_line && !spans_lines).then_some(found))
     }
 

@@ -6,7 +6,7 @@ use super::{MAX_DEPTH, is_space};
 
 /// What a valid value holds that its shortest spelling would not.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Slack {
+pub struct Redundancy {
     /// White space between tokens.
     pub spaces: bool,
     /// `\/` or `\uXXXX`.
@@ -25,7 +25,7 @@ pub struct Scanner {
     /// The closing bracket of each open array and object.
     closers: Vec<u8>,
     depth_left: usize,
-    pub slack: Slack,
+    pub redundancy: Redundancy,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +87,7 @@ impl Scanner {
             in_name: false,
             closers: Vec::new(),
             depth_left: MAX_DEPTH - depth,
-            slack: Slack::default(),
+            redundancy: Redundancy::default(),
         }
     }
 
@@ -157,7 +157,7 @@ impl Scanner {
             (Value | ValueOrClose | Name | NameOrClose | Colon | AfterValue, _)
                 if is_space(byte) =>
             {
-                self.slack.spaces = true;
+                self.redundancy.spaces = true;
                 Some(self.state)
             }
             (ValueOrClose | NameOrClose | AfterValue, _) if closer == Some(byte) => {
@@ -184,7 +184,7 @@ impl Scanner {
             (String, _) => start_character(byte),
             (Escape, b'"' | b'\\' | b'b' | b'f' | b'n' | b'r' | b't') => Some(String),
             (Escape, b'/' | b'u') => {
-                self.slack.escapes = true;
+                self.redundancy.escapes = true;
                 Some(if byte == b'u' { HexDigits(4) } else { String })
             }
             (HexDigits(left), _) if byte.is_ascii_hexdigit() => {

@@ -75,8 +75,8 @@ fn validation_agrees_with_serde_json_and_the_fast_path_with_the_scanner() {
         assert_eq!(compact(&json).is_ok(), is_valid, "{shown}");
 
         let (value, mut scanner) = (json.trim_ascii_start(), Scanner::new(0));
-        let scanned = scanner.feed(value).ok().flatten().map(|end| (end, scanner.slack));
-        let found = quick::scan(value, 0).map(|found| (found.length, found.slack));
+        let scanned = scanner.feed(value).ok().flatten().map(|end| (end, scanner.redundancy));
+        let found = quick::scan(value, 0).map(|found| (found.length, found.redundancy));
         assert_eq!(found, scanned, "{shown}");
     }
 }
@@ -114,11 +114,11 @@ fn records_in(input: impl std::io::BufRead, size: Option<u64>) -> Vec<String> {
             Err(error) => return [seen, vec![error.to_string()]].concat(),
         };
         assert_eq!(record.position, seen.len() as u64);
-        let (mark, bytes) = match record.document {
+        let (sign, bytes) = match record.document {
             Ok(json) => (if record.shape == Shape::Element { "*" } else { "" }, json),
             Err(bad) => ("!", bad.bytes),
         };
-        seen.push(format!("{}:{mark}{}", record.line, String::from_utf8_lossy(bytes)));
+        seen.push(format!("{}:{sign}{}", record.line, String::from_utf8_lossy(bytes)));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::error::{Invalid, Place, unexpected};
-use super::scan::{Scanner, Slack};
+use super::scan::{Redundancy, Scanner};
 use super::string::{end_of_string, read_escape, spell};
 use super::{after_spaces, is_space, quick};
 
@@ -16,8 +16,8 @@ pub enum Style {
 }
 
 impl Style {
-    pub fn changes(self, slack: Slack) -> bool {
-        slack.spaces || (slack.escapes && self == Style::Canonical)
+    pub fn changes(self, redundancy: Redundancy) -> bool {
+        redundancy.spaces || (redundancy.escapes && self == Style::Canonical)
     }
 
     /// Rewrites one valid value in place; it never grows.
@@ -66,8 +66,8 @@ pub fn restyle(json: &[u8], style: Style) -> Result<Cow<'_, [u8]>, Invalid> {
     let skip_spaces = |at: usize| json.len() - after_spaces(&json[at..]).len();
     let invalid = |at: usize, cause: String| Place::START.after(&json[..at]).invalid(cause);
     let start = skip_spaces(0);
-    let (length, slack) = match quick::scan(&json[start..], 0) {
-        Some(found) => (found.length, found.slack),
+    let (length, redundancy) = match quick::scan(&json[start..], 0) {
+        Some(found) => (found.length, found.redundancy),
         None => {
             let mut scanner = Scanner::new(0);
             let end = scanner.feed(&json[start..]);
@@ -75,7 +75,7 @@ pub fn restyle(json: &[u8], style: Style) -> Result<Cow<'_, [u8]>, Invalid> {
             if end.is_none() {
                 scanner.finish().map_err(|cause| invalid(json.len(), cause))?;
             }
-            (end.unwrap_or(json.len() - start), scanner.slack)
+            (end.unwrap_or(json.len() - start), scanner.redundancy)
         }
     };
     let after = skip_spaces(start + length);
@@ -83,7 +83,7 @@ pub fn restyle(json: &[u8], style: Style) -> Result<Cow<'_, [u8]>, Invalid> {
         return Err(invalid(after, unexpected("nothing more after the value", Some(extra))));
     }
     let mut value = Cow::from(&json[start..start + length]);
-    if style.changes(slack) {
+    if style.changes(redundancy) {
         style.apply(value.to_mut());
     }
     Ok(value)

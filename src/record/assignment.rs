@@ -38,7 +38,7 @@ impl Assignment {
             .trim_start()
             .strip_prefix('=')
             .with_context(|| format!("expected = after {field}, in {text:?}"))?;
-        let expression = Expression::compile(source)
+        let expression = Expression::of_flag(source)
             .map_err(|error| anyhow!("in the value for {field}: {error}"))?;
         let formula = is_record_path.then(|| Formula::parse(&expression)).transpose();
         let formula = formula.with_context(|| format!("in the RecordPath for {field}"))?;

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use crate::json::Shape;
-use crate::table::{self, Block, Layout, Remarks, Row};
+use crate::table::{self, Block, Diagnostics, Layout, Row};
 
 /// Work on a batch pauses when its results have grown this far, so that memory stays flat even if
 /// records grow a thousandfold, or all fail.
@@ -46,7 +46,7 @@ pub struct Converted<T> {
     /// How many records were taken, with those that failed or were left out.
     pub taken: u64,
     pub failures: Vec<Failure>,
-    pub remarks: Remarks,
+    pub diagnostics: Diagnostics,
     pub warnings: Vec<String>,
     /// A warning about the first filled field that null has emptied.
     pub erasure: Option<String>,
@@ -88,7 +88,7 @@ impl<T> Converted<T> {
         self.ends.clear();
         self.failures.clear();
         self.warnings.clear();
-        (self.taken, self.remarks, self.erasure) = Default::default();
+        (self.taken, self.diagnostics, self.erasure) = Default::default();
     }
 
     #[inline]
@@ -138,7 +138,7 @@ impl Batch {
             return Ok(());
         };
         layout.each_row(&mut self.rows, |row| {
-            let verdict = match layout.check(row, &mut out.remarks) {
+            let verdict = match layout.check(row, &mut out.diagnostics) {
                 Ok(true) => out.take(|out| convert.record(Raw::Row(row), before + out.taken, out)),
                 Ok(false) => convert.other_row(row, out),
                 Err(reason) => out.take(|_| Err(reason)),

@@ -1,8 +1,8 @@
 //! Rows of CSV as records.
 
 use super::batch::Converted;
-use super::infer::Evidence;
-use super::number::DecimalMark;
+use super::infer::ColumnStats;
+use super::number::DecimalSeparator;
 use super::recipe::Job;
 use super::types::{Conventions, Type};
 use super::value::{Field, Object, Value};
@@ -44,7 +44,7 @@ impl<'a> Cells<'a> {
         job: &'a Job<'a>,
         layout: &'a Layout,
         empty: Empty,
-        evidence: &Evidence,
+        evidence: &ColumnStats,
     ) -> Result<Self, String> {
         let mut names: Vec<&str> = layout.columns.names().iter().map(String::as_str).collect();
         let warnings = job.value_doubts(&numbered(&names));
@@ -140,13 +140,13 @@ impl<'a> Cells<'a> {
         };
         if let Some(kind) = self.columns.get(column).and_then(|column| column.inferred.as_ref()) {
             let conventions = self.job.conventions;
-            let decimal_mark = if conventions.decimal_mark == DecimalMark::Comma {
-                DecimalMark::Comma
+            let decimal_separator = if conventions.decimal_separator == DecimalSeparator::Comma {
+                DecimalSeparator::Comma
             } else {
-                DecimalMark::Point
+                DecimalSeparator::Point
             };
             // A value that does not fit, as in a file that grew since the first pass, stays text.
-            let _ = kind.apply(&mut value, Conventions { decimal_mark, ..conventions });
+            let _ = kind.apply(&mut value, Conventions { decimal_separator, ..conventions });
         }
         value
     }

@@ -4,7 +4,7 @@
 //! lost: `007`, `+49`, `1e5`, `TRUE` and card numbers all keep their column as strings.
 
 use super::batch::{Convert, Converted, Raw};
-use super::number::{self, DecimalMark, is_digits};
+use super::number::{self, DecimalSeparator, is_digits};
 use super::types::{Conventions, Type};
 
 /// A reader that uses doubles keeps this many digits of any number.
@@ -24,31 +24,31 @@ enum Seen {
 
 /// What the cells of each column have been so far.
 #[derive(Default)]
-pub struct Evidence(Vec<Seen>);
+pub struct ColumnStats(Vec<Seen>);
 
-/// A first pass over all rows, since the last may be the one that makes a column text.
+/// A first skip all rows, since the last may be the one that makes a column text.
 pub struct Inference<'a>(pub Conventions<'a>);
 
 impl Convert for Inference<'_> {
-    type Extra = Evidence;
+    type Extra = ColumnStats;
 
-    fn record(&self, raw: Raw, _: u64, out: &mut Converted<Evidence>) -> Result<bool, String> {
+    fn record(&self, raw: Raw, _: u64, out: &mut Converted<ColumnStats>) -> Result<bool, String> {
         let Raw::Row(row) = raw else { return Ok(false) };
-        let Evidence(columns) = &mut out.extra;
+        let ColumnStats(columns) = &mut out.extra;
         columns.resize(columns.len().max(row.cells.len()), Seen::Nothing);
         for (seen, &cell) in
             columns.iter_mut().zip(row.cells).filter(|(seen, _)| **seen != Seen::Text)
         {
             let value = row.value(cell);
             if !value.is_empty() && !self.0.is_null(&value) {
-                *seen = seen.and(Seen::of(&value, self.0.decimal_mark));
+                *seen = seen.and(Seen::of(&value, self.0.decimal_separator));
             }
         }
         Ok(false)
     }
 }
 
-impl Evidence {
+impl ColumnStats {
     pub fn merge(&mut self, other: &Self) {
         self.0.resize(self.0.len().max(other.0.len()), Seen::Nothing);
         self.0.iter_mut().zip(&other.0).for_each(|(seen, &more)| *seen = seen.and(more));
@@ -65,12 +65,12 @@ impl Evidence {
 }
 
 impl Seen {
-    fn of(value: &str, mark: DecimalMark) -> Self {
+    fn of(value: &str, mark: DecimalSeparator) -> Self {
         if value == "true" || value == "false" {
             return Self::Booleans;
         }
         let unsigned = value.strip_prefix('-').unwrap_or(value);
-        let split = unsigned.split_once(if mark == DecimalMark::Comma { ',' } else { '.' });
+        let split = unsigned.split_once(if mark == DecimalSeparator::Comma { ',' } else { '.' });
         let (whole, fraction) = split.unwrap_or((unsigned, "0"));
         let is_canonical = is_digits(whole) && (whole == "0" || !whole.starts_with('0'));
         if !is_canonical || whole.is_empty() || fraction.is_empty() || !is_digits(fraction) {
@@ -89,7 +89,7 @@ impl Seen {
         };
         if !survives {
             Self::Text
-        } else if mark == DecimalMark::Either && number::to_json(value, mark).is_err() {
+        } else if mark == DecimalSeparator::Either && number::to_json(value, mark).is_err() {
             Self::DoubtfulDecimals
         } else {
             Self::Decimals

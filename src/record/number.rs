@@ -1,8 +1,8 @@
 //! Reads numbers as people write them, and spells them as JSON without losing a digit.
 
-/// What is known about the decimal mark of a file.
+/// What is known about the decimal separator of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecimalMark {
+pub enum DecimalSeparator {
     Point,
     Comma,
     /// Not stated, and nothing suggests a comma.
@@ -12,42 +12,42 @@ pub enum DecimalMark {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Misfit {
+pub enum NumberError {
     NotANumber,
     /// It is a number only with a decimal comma.
     NeedsComma,
-    /// Like `1,234`, it is a different number with each mark.
+    /// Like `1,234`, it is a different number with each separator.
     Ambiguous,
 }
 
 /// The JSON spelling of `text`, which may have a sign, thousands separators and an exponent.
-pub fn to_json(text: &str, mark: DecimalMark) -> Result<String, Misfit> {
-    if mark == DecimalMark::Comma {
-        return read(text, ',').ok_or(Misfit::NotANumber);
+pub fn to_json(text: &str, separator: DecimalSeparator) -> Result<String, NumberError> {
+    if separator == DecimalSeparator::Comma {
+        return read(text, ',').ok_or(NumberError::NotANumber);
     }
     let with_point = read(text, '.');
-    let is_settled = match mark {
-        DecimalMark::Either => !text.contains(['.', ',']),
-        DecimalMark::LikelyPoint => !text.contains(','),
+    let is_settled = match separator {
+        DecimalSeparator::Either => !text.contains(['.', ',']),
+        DecimalSeparator::LikelyPoint => !text.contains(','),
         _ => true,
     };
     if is_settled {
-        return with_point.ok_or(Misfit::NotANumber);
+        return with_point.ok_or(NumberError::NotANumber);
     }
     match (with_point, read(text, ',')) {
-        (Some(_), Some(_)) => Err(Misfit::Ambiguous),
+        (Some(_), Some(_)) => Err(NumberError::Ambiguous),
         (Some(number), None) => Ok(number),
-        (None, Some(number)) if mark == DecimalMark::Either => Ok(number),
-        (None, Some(_)) => Err(Misfit::NeedsComma),
-        (None, None) => Err(Misfit::NotANumber),
+        (None, Some(number)) if separator == DecimalSeparator::Either => Ok(number),
+        (None, Some(_)) => Err(NumberError::NeedsComma),
+        (None, None) => Err(NumberError::NotANumber),
     }
 }
 
-fn read(text: &str, mark: char) -> Option<String> {
+fn read(text: &str, separator: char) -> Option<String> {
     let unsigned = text.strip_prefix(['+', '-', '−']).unwrap_or(text);
     let (mantissa, exponent) =
         unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-    let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
+    let (whole, fraction) = mantissa.split_once(separator).unwrap_or((mantissa, ""));
     let is_whole_valid = is_digits(whole) || is_grouped(whole);
     if !is_whole_valid || !is_digits(fraction) || whole.is_empty() && fraction.is_empty() {
         return None;
@@ -87,12 +87,12 @@ fn is_grouped(whole: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::DecimalMark::{Comma, Either, LikelyPoint, Point};
+    use super::DecimalSeparator::{Comma, Either, LikelyPoint, Point};
     use super::*;
 
     #[test]
     fn numbers_keep_their_digits() {
-        for (text, mark, expected) in [
+        for (text, separator, expected) in [
             ("1234.50", LikelyPoint, "1234.50"),
             ("1.234", LikelyPoint, "1.234"),
             ("+007", LikelyPoint, "7"),
@@ -111,20 +111,20 @@ mod tests {
             ("0,125", Either, "0.125"),
             ("1.234,5", Either, "1234.5"),
         ] {
-            assert_eq!(to_json(text, mark).as_deref(), Ok(expected), "{text}");
+            assert_eq!(to_json(text, separator).as_deref(), Ok(expected), "{text}");
         }
     }
 
     #[test]
     fn doubtful_numbers_are_refused() {
-        assert_eq!(to_json("1,234", LikelyPoint), Err(Misfit::Ambiguous));
-        assert_eq!(to_json("1.234", Either), Err(Misfit::Ambiguous));
-        assert_eq!(to_json("12,5", LikelyPoint), Err(Misfit::NeedsComma));
-        assert_eq!(to_json("12.5", Comma), Err(Misfit::NotANumber));
+        assert_eq!(to_json("1,234", LikelyPoint), Err(NumberError::Ambiguous));
+        assert_eq!(to_json("1.234", Either), Err(NumberError::Ambiguous));
+        assert_eq!(to_json("12,5", LikelyPoint), Err(NumberError::NeedsComma));
+        assert_eq!(to_json("12.5", Comma), Err(NumberError::NotANumber));
         for text in
             ["", "-", ".", "e5", "1e", "1e999", "NaN", "inf", "0x1F", "1.2.3", "1 23", "--1"]
         {
-            assert_eq!(to_json(text, Either), Err(Misfit::NotANumber), "{text}");
+            assert_eq!(to_json(text, Either), Err(NumberError::NotANumber), "{text}");
         }
     }
 }

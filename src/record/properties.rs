@@ -7,8 +7,8 @@ use fastrand::Rng;
 use serde_json::{Map, Value};
 
 use super::{
-    Batch, Cells, Conventions, Converted, DecimalMark, Empty, Evidence, FieldName, Job, Recipe,
-    Shaping, ToJson,
+    Batch, Cells, ColumnStats, Conventions, Converted, DecimalSeparator, Empty, FieldName, Job,
+    Recipe, Shaping, ToJson,
 };
 use crate::flowfile::FlowFile;
 use crate::json::Shape;
@@ -49,8 +49,8 @@ impl Read for Trickle<'_> {
 
 impl Input for Trickle<'_> {
     /// The pauses are short. After a long one, the layout is guessed from the rows so far.
-    fn stalls_for(&self, patience: Duration) -> bool {
-        self.longest != AT_ONCE && patience.is_zero() && self.rng.clone().u8(..4) > 0
+    fn stalls_for(&self, timeout: Duration) -> bool {
+        self.longest != AT_ONCE && timeout.is_zero() && self.rng.clone().u8(..4) > 0
     }
 }
 
@@ -92,14 +92,14 @@ fn convert(
     let (mut reader, layout, _) =
         Reader::open(text, encoding, options).map_err(|error| error.to_string())?;
     let conventions = Conventions {
-        decimal_mark: DecimalMark::Point,
+        decimal_separator: DecimalSeparator::Point,
         zone: None,
         first_year: 1969,
         null_strings: &way.null_strings,
     };
     let flowfile = FlowFile::new(Default::default(), Vec::new());
     let job = Job::new(&way.recipe, conventions, &flowfile, options.limit);
-    let cells = Cells::new(&job, &layout, way.empty, &Evidence::default())?;
+    let cells = Cells::new(&job, &layout, way.empty, &ColumnStats::default())?;
     let mut to_json = ToJson::of_rows(&cells, Shape::TopLevel)?;
     to_json.members = to_json.members.filter(|_| way.has_fast_path);
     let (mut batch, mut converted) = (Batch::default(), Converted::default());

@@ -3,7 +3,7 @@
 use super::assignment::Assignment;
 use super::batch::Converted;
 use super::field::FieldName;
-use super::number::DecimalMark;
+use super::number::DecimalSeparator;
 use super::path::Context;
 use super::schema::Schema;
 use super::scope::RecordScope;
@@ -171,11 +171,16 @@ impl<'a> Job<'a> {
             assignment.apply(record, index, context, erasure)?;
         }
         // An expression computes with a decimal point, but may also copy a decimal comma.
-        let decimal_mark = match self.conventions.decimal_mark {
-            DecimalMark::Comma => DecimalMark::Either,
+        let decimal_separator = match self.conventions.decimal_separator {
+            DecimalSeparator::Comma => DecimalSeparator::Either,
             other => other,
         };
-        convert(record, &self.types[1], Conventions { decimal_mark, ..self.conventions }, context)?;
+        convert(
+            record,
+            &self.types[1],
+            Conventions { decimal_separator, ..self.conventions },
+            context,
+        )?;
         let scope =
             RecordScope { record, index, field: None, renames: &recipe.shaping.renames, context };
         for condition in &recipe.conditions {
@@ -230,7 +235,7 @@ impl<'a> Job<'a> {
         let conditions = unknown.filter_map(|name| {
             let near = nearest(name, record.present().map(|field| &*field.name))?;
             Some(format!(
-                "--where reads {}, which is no field; did you mean {}?",
+                "--where reads {}, which is not a field; did you mean {}?",
                 excerpt(name),
                 excerpt(near)
             ))

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::number::{self, DecimalMark, Misfit};
+use super::number::{self, DecimalSeparator, NumberError};
 use super::value::Value;
 use crate::java::date::{Mode, Pattern, Zone};
 use crate::json::Kind;
@@ -29,7 +29,7 @@ pub struct DateFormat {
 /// How the input writes numbers, dates and null.
 #[derive(Clone, Copy)]
 pub struct Conventions<'a> {
-    pub decimal_mark: DecimalMark,
+    pub decimal_separator: DecimalSeparator,
     /// For times that name none.
     pub zone: Option<&'a Zone>,
     /// The earliest year that two digits can mean.
@@ -93,9 +93,9 @@ impl Type {
             // An empty string would give a typed field a second type.
             _ if text.trim().is_empty() || conventions.is_null(text.trim()) => Value::Null,
             _ => {
-                let decimal_mark =
-                    if is_text { conventions.decimal_mark } else { DecimalMark::Point };
-                self.read(text.trim(), Conventions { decimal_mark, ..conventions })
+                let decimal_separator =
+                    if is_text { conventions.decimal_separator } else { DecimalSeparator::Point };
+                self.read(text.trim(), Conventions { decimal_separator, ..conventions })
                     .map_err(|fault| blame(text.trim(), &fault))?
             }
         };
@@ -104,17 +104,20 @@ impl Type {
 
     #[inline]
     fn read(&self, text: &str, conventions: Conventions) -> Result<Value<'static>, String> {
-        let mark = conventions.decimal_mark;
+        let separator = conventions.decimal_separator;
         let is_whole = |number: &str| !number.contains(['.', 'e', 'E']);
         Ok(match self {
             Self::String => Value::Text(text.to_owned().into()),
-            Self::Int => match number::to_json(text, mark) {
+            Self::Int => match number::to_json(text, separator) {
                 Ok(number) if is_whole(&number) => Value::Json(number.into()),
-                Err(Misfit::Ambiguous) => return Err(explain(Misfit::Ambiguous, mark).into()),
+                Err(NumberError::Ambiguous) => {
+                    return Err(explain(NumberError::Ambiguous, separator).into());
+                }
                 _ => return Err("is not an int, as --type requires".into()),
             },
             Self::Float => {
-                let number = number::to_json(text, mark).map_err(|misfit| explain(misfit, mark))?;
+                let number =
+                    number::to_json(text, separator).map_err(|error| explain(error, separator))?;
                 // A server that sees 10 first would make the field a whole number for good.
                 Value::Json(if is_whole(&number) { number + ".0" } else { number }.into())
             }
@@ -125,8 +128,8 @@ impl Type {
                 Value::parse_untidy(text).map_err(|cause| format!("is not JSON: {cause}"))?
             }
             Self::Date(format) => {
-                let misfit = |cause| format!("is not a date like {}: {cause}", format.source);
-                Value::Text(format.to_iso(text, conventions).map_err(misfit)?.into())
+                let error = |cause| format!("is not a date like {}: {cause}", format.source);
+                Value::Text(format.to_iso(text, conventions).map_err(error)?.into())
             }
             Self::OneOf(choices) if choices.is_empty() => {
                 return Self::String.read(text, conventions);
@@ -157,14 +160,16 @@ fn blame(text: &str, fault: &str) -> String {
     format!("{} {fault}{remedy}", excerpt(text))
 }
 
-fn explain(misfit: Misfit, mark: DecimalMark) -> &'static str {
-    match (misfit, mark) {
-        (Misfit::Ambiguous, _) => {
+fn explain(error: NumberError, separator: DecimalSeparator) -> &'static str {
+    match (error, separator) {
+        (NumberError::Ambiguous, _) => {
             "is ambiguous; say which separator is the decimal one with --decimal-comma or --decimal-point"
         }
-        (Misfit::NeedsComma, _) => "is a number only with --decimal-comma",
-        (Misfit::NotANumber, DecimalMark::Comma) => "is not a number under --decimal-comma",
-        (Misfit::NotANumber, _) => "is not a number, as --type requires",
+        (NumberError::NeedsComma, _) => "is a number only with --decimal-comma",
+        (NumberError::NotANumber, DecimalSeparator::Comma) => {
+            "is not a number under --decimal-comma"
+        }
+        (NumberError::NotANumber, _) => "is not a number, as --type requires",
     }
 }
 

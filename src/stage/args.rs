@@ -9,7 +9,7 @@ use super::manual::{Generated, Manual};
 use super::routes::QueueFlags;
 use super::values;
 
-pub const COMMON_HEADING: &str = "Common options";
+const COMMON_HEADING: &str = "Common options";
 
 /// Flags of every command.
 #[derive(Args)]

@@ -32,7 +32,7 @@ pub fn without_this_run(attributes: &Attributes) -> Attributes {
     stored
 }
 
-/// Which of these a frame has. One pass over its names tells.
+/// Which of these a frame has. One skip its names tells.
 #[derive(Clone, Copy, Default)]
 pub struct Envelope {
     pub is_receipt: bool,
@@ -92,7 +92,7 @@ impl Origin {
         Origin { version: version.short(), ..Origin::named(file.as_os_str().as_bytes()) }
     }
 
-    /// For a source that is no file, or for several.
+    /// For a source that is not a file, or for several.
     pub fn named(name: &[u8]) -> Self {
         let hash = blake3::hash(name);
         let leading = hash.as_bytes().first_chunk().expect("a hash has 32 bytes");

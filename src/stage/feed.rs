@@ -75,15 +75,15 @@ impl Feed {
         Ok(())
     }
 
-    /// Whether a read would still have to wait after `patience`.
+    /// Whether a read would still have to wait after `timeout`.
     #[inline]
-    pub fn stalls_for(&self, patience: Duration) -> bool {
-        self.start == self.end && !self.ended && !self.outlet.wait_for(&self.file, Some(patience))
+    pub fn stalls_for(&self, timeout: Duration) -> bool {
+        self.start == self.end && !self.ended && !self.outlet.wait_for(&self.file, Some(timeout))
     }
 
     fn read_more(&mut self) -> io::Result<()> {
         let Feed { idle, outlet, file, .. } = self;
-        let stalls_for = |patience| !outlet.wait_for(file, Some(patience));
+        let stalls_for = |timeout| !outlet.wait_for(file, Some(timeout));
         if !outlet.is_empty() && idle.is_reached(outlet.sends(), stalls_for) {
             outlet.flush()?;
         }

@@ -57,7 +57,7 @@ impl<'a, F: FnMut() -> anyhow::Result<()>> Watched<'a, F> {
 impl<F: FnMut() -> anyhow::Result<()>> BufRead for Watched<'_, F> {
     #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.idle.is_reached(self.drains, |patience| self.body.stalls_for(patience)) {
+        if self.idle.is_reached(self.drains, |timeout| self.body.stalls_for(timeout)) {
             self.drains += 1;
             (self.on_idle)().map_err(|cause| io::Error::other(format!("{cause:#}")))?;
         }

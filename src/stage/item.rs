@@ -66,7 +66,7 @@ impl Item {
         Item { envelope: Envelope::of(&flowfile.attributes), flowfile, plain: None }
     }
 
-    /// Content that is no file's, such as redirected standard input.
+    /// Content that is not a file's, such as redirected standard input.
     pub(super) fn unnamed(name: &str, content: Content) -> Self {
         Self::new(Attributes::new(), content, Plain { name: name.to_owned(), ..Plain::default() })
     }
@@ -229,7 +229,14 @@ impl Item {
         }
         let attribute = |name| self.attributes().get(name);
         let folder = attribute("path").filter(|path| !matches!(*path, "./" | "/")).unwrap_or("");
+        // Piped input is named after the time, in nanoseconds, and has no folder.
+        let is_time = |name: &str| {
+            name.split('.').next().is_some_and(|it| it.len() == 19 && it.parse::<u64>().is_ok())
+        };
         match attribute("filename") {
+            Some(name) if is_time(name) && attribute("absolute.path").is_none() => {
+                "standard input".to_owned()
+            }
             Some(filename) => Path::new(folder).join(filename).display().to_string(),
             None => format!("FlowFile {}", self.flowfile.position + 1),
         }
@@ -309,8 +316,8 @@ enum Source<'a> {
 /// read that stalls.
 impl Input for Body<'_> {
     #[inline]
-    fn stalls_for(&self, patience: Duration) -> bool {
-        matches!(&self.0, Source::Feed(feed) if feed.stalls_for(patience))
+    fn stalls_for(&self, timeout: Duration) -> bool {
+        matches!(&self.0, Source::Feed(feed) if feed.stalls_for(timeout))
     }
 }
 

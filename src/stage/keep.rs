@@ -16,7 +16,7 @@ use crate::flowfile::{FlowFile, Writer};
 const NAME_SHAPE: &str = "00000000T000000.000000Z-0000000000.ff";
 
 /// No receipt leaves before the frame that it vouches for is whole, so nothing is lost with it.
-pub const CUT_BY_A_KILL: &str = "its last FlowFile is incomplete and is passed over; the run \
+pub const CUT_BY_A_KILL: &str = "its last FlowFile is incomplete and is skipped; the run \
     that was keeping it was killed, and so left its source in place";
 
 /// Whether a file is named like one that some run keeps FlowFiles in.

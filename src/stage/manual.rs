@@ -1,11 +1,10 @@
 //! One description of a command, from which `--help`, the man page and completions are made.
 
-use clap::{Arg, Command, ValueEnum};
+use clap::{Command, ValueEnum};
 use clap_complete::Shell;
-use roff::{Inline, Roff, bold, italic, roman};
+use roff::{Roff, bold, roman};
 
 use super::Relationship;
-use super::args::COMMON_HEADING;
 
 /// What a command says about itself beyond its flags.
 pub struct Manual {
@@ -120,17 +119,7 @@ impl Manual {
         put_verbatim(&mut page, usage.trim_start_matches("Usage:").lines().map(str::trim));
         page.control("SH", ["DESCRIPTION"]);
         put_paragraphs(&mut page, self.description, "PP");
-        let sections = [("OPTIONS", false)]
-            .into_iter()
-            .chain(self.is_stage.then_some(("COMMON OPTIONS", true)));
-        for (title, common) in sections {
-            page.control("SH", [title]);
-            let in_section =
-                |arg: &&Arg| (arg.get_help_heading() == Some(COMMON_HEADING)) == common;
-            for arg in command.get_arguments().filter(in_section).filter(|arg| !arg.is_hide_set()) {
-                put_option(&mut page, arg);
-            }
-        }
+        let (top, mut page) = (render(&page), Roff::new());
         if !self.relationships.is_empty() {
             page.control("SH", ["RELATIONSHIPS"]);
             for (names, about) in self.relationship_terms() {
@@ -150,8 +139,24 @@ impl Manual {
         put_verbatim(&mut page, self.examples.trim().lines());
         page.control("SH", ["SEE ALSO"]);
         page.text([bold("flowfile-stream"), roman("(7), "), bold("flowfile-el"), roman("(7)")]);
-        render(&page)
+        // Each part starts with the same definitions, which a page needs once.
+        let preamble = Roff::new().render();
+        let rest =
+            [options_section(command), render(&page)].map(|part| part.replacen(&preamble, "", 1));
+        top + &rest.concat()
     }
+}
+
+fn options_section(command: Command) -> String {
+    let mut section = Vec::new();
+    // Otherwise clap_mangen leaves out the text of what `-h` does not show.
+    let command = command.mut_args(|arg| arg.hide_short_help(false));
+    clap_mangen::Man::new(command)
+        .render_options_section(&mut section)
+        .expect("memory takes any text");
+    // Blank lines and backslashes are spelled as mandoc wants them.
+    let section = String::from_utf8_lossy(&section).replace(r"\\", r"\e");
+    section.replace(".br\n\n.br\n", "\n").replace("\n\n", "\n.sp\n")
 }
 
 /// The source of a man page. A backslash is spelled as mandoc wants it.
@@ -205,44 +210,4 @@ pub fn put_terms(page: &mut Roff, terms: &[(&str, &str)]) {
         page.control("TP", []).text([bold(*term)]);
         put_paragraphs(page, meaning, "IP");
     }
-}
-
-fn put_option(page: &mut Roff, arg: &Arg) {
-    let short = arg.get_short().map(|letter| format!("-{letter}"));
-    let long = arg.get_long().map(|name| format!("--{name}"));
-    let flags = short.into_iter().chain(long).collect::<Vec<_>>().join(", ");
-    let mut term: Vec<Inline> = Vec::from_iter((!flags.is_empty()).then(|| bold(flags)));
-    let mut text =
-        arg.get_long_help().or(arg.get_help()).map(ToString::to_string).unwrap_or_default();
-    if arg.get_action().takes_values() {
-        for name in arg.get_value_names().unwrap_or_default() {
-            term.extend((!term.is_empty()).then(|| roman(" ")));
-            term.push(italic(name.as_str()));
-        }
-        text += &describe_values(arg);
-    }
-    page.control("TP", []).text(term);
-    put_paragraphs(page, &text, "IP");
-}
-
-fn describe_values(arg: &Arg) -> String {
-    let mut choices = arg.get_possible_values();
-    choices.retain(|choice| !choice.is_hide_set());
-    let mut text = String::new();
-    if choices.iter().any(|choice| choice.get_help().is_some()) {
-        for choice in &choices {
-            text += &format!(
-                "\n\n{}: {}",
-                choice.get_name(),
-                choice.get_help().cloned().unwrap_or_default()
-            );
-        }
-    } else if !choices.is_empty() {
-        let names: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
-        text += &format!("\n\nOne of: {}.", names.join(", "));
-    }
-    if let [default] = arg.get_default_values() {
-        text += &format!("\n\nDefault: {}", default.display());
-    }
-    text
 }

@@ -46,10 +46,10 @@ pub use ledger::Claim;
 pub use manual::Manual;
 pub use open::Open;
 pub use output::{Children, Output, Part};
-pub use overwrites::{Clash, Overwrites, Target};
+pub use overwrites::{Collision, Overwrites, Target};
 pub use plan::{Framing, Input, Plan, Receipts, Role};
 pub use report::{Report, is_unprintable, printable};
-pub use routes::{Fate, MAIN, Relationship, is_spelling_of};
+pub use routes::{MAIN, Relationship, Routing, is_spelling_of};
 pub use tool::{Batching, Drain, Error, Outcome, Result, Source, Tool};
 
 use pump::{Pump, Worker};
@@ -101,7 +101,7 @@ pub fn run_source<A: clap::Args, T: Source>(
 pub struct Printout {
     pub output: String,
     /// For standard error.
-    pub remarks: String,
+    pub diagnostics: String,
     pub status: Status,
 }
 
@@ -118,9 +118,9 @@ pub fn run_standalone<A: clap::Args>(
         Err(mistake) => {
             refuse(manual.name, &anyhow::anyhow!("{}", printable(&format!("{mistake:#}"))))
         }
-        Ok(Printout { output, remarks, status }) => match print(manual, output.as_bytes()) {
+        Ok(Printout { output, diagnostics, status }) => match print(manual, output.as_bytes()) {
             Status::Success => {
-                remarks.lines().for_each(|line| report::say_lines(manual.name, line));
+                diagnostics.lines().for_each(|line| report::say_lines(manual.name, line));
                 status
             }
             failed => failed,
@@ -142,6 +142,7 @@ fn drive<A: clap::Args, T>(
     let prepared = build(flags, &common).and_then(|(command, mut plan)| {
         let routes = routes::Routes::new(manual, &plan, &common.queues)?;
         plan.complete(&common, &routes)?;
+        plan.warnings.extend(crate::expression::take_warnings());
         Ok((command, plan, routes))
     });
     let (mut command, plan, routes) = match prepared {

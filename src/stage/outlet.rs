@@ -117,9 +117,9 @@ impl Outlet {
 
     /// Waits until `input` can be read, and tells whether it can. If meanwhile the next stage
     /// ends, so does this one, and with it the whole of an idle pipeline.
-    pub fn wait_for(&self, input: &File, patience: Option<Duration>) -> bool {
+    pub fn wait_for(&self, input: &File, timeout: Option<Duration>) -> bool {
         let state = self.0.borrow();
-        let timeout = patience.and_then(|time| Timespec::try_from(time).ok());
+        let timeout = timeout.and_then(|time| Timespec::try_from(time).ok());
         let mut both =
             [PollFd::new(input, PollFlags::IN), PollFd::new(&state.target, PollFlags::empty())];
         let _ = poll(&mut both[..1 + usize::from(state.needs_reader)], timeout.as_ref());

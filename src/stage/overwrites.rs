@@ -31,7 +31,7 @@ fn hash(value: &(impl Hash + ?Sized)) -> u64 {
 
 /// Who in this run has had a target before.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Clash {
+pub enum Collision {
     /// A FlowFile with the same uuid.
     Itself,
     /// Another record of the same source.
@@ -55,7 +55,7 @@ pub struct Overwrites {
 
 impl Overwrites {
     /// A later version of a source may replace what an earlier one gave.
-    pub fn clash(&self, target: Target, item: &Item) -> io::Result<Option<Clash>> {
+    pub fn collision(&self, target: Target, item: &Item) -> io::Result<Option<Collision>> {
         let Some(before) = self.recent.get(&target).or_else(|| self.older.get(&target)) else {
             return Ok(None);
         };
@@ -63,9 +63,9 @@ impl Overwrites {
         let is_related = now.family.is_some() && now.family == before.family;
         Ok(match is_related {
             true if now.version != before.version => None,
-            _ if now.uuid == before.uuid => Some(Clash::Itself),
-            true => Some(Clash::Sibling),
-            false => Some(Clash::Stranger),
+            _ if now.uuid == before.uuid => Some(Collision::Itself),
+            true => Some(Collision::Sibling),
+            false => Some(Collision::Stranger),
         })
     }
 

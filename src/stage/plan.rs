@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, ensure};
 
 use super::routes::Routes;
-use super::{Common, Fate, input};
+use super::{Common, Routing, input};
 use crate::flowfile::check_settable;
 
 /// Start from [`Plan::reading`], or from the default for a source.
@@ -16,7 +16,7 @@ pub struct Plan {
     pub role: Role,
     pub receipts: Receipts,
     /// Relationships that the flags add to the manual's, or whose default they change.
-    pub relationships: Vec<(String, Fate)>,
+    pub relationships: Vec<(String, Routing)>,
     /// The relationship that a bare `--to` means, if it is not the manual's first.
     pub main_relationship: Option<&'static str>,
     /// It reports on FlowFiles and passes none on. Without `--from` it reads every queue.
@@ -27,7 +27,7 @@ pub struct Plan {
     pub reads_size: bool,
     /// Each file is replaced by its result, or left untouched if anything in it fails.
     pub in_place: bool,
-    /// `-a` may name a property or `uuid`. The loop passes over those; the tool looks them up.
+    /// `-a` may name a property or `uuid`. The loop skips those; the tool looks them up.
     pub allows_overrides: bool,
     /// Frames that lack core attributes are not given defaults, so they pass byte for byte.
     pub verbatim: bool,

@@ -221,7 +221,7 @@ impl<'a> Pump<'a> {
         if !self.holds_work() {
             return Ok(());
         }
-        if idle.is_reached(self.open.out.concluded, |patience| feed.stalls_for(patience)) {
+        if idle.is_reached(self.open.out.concluded, |timeout| feed.stalls_for(timeout)) {
             self.drain(Drain::Idle)?;
             self.open.flush()?;
         }

@@ -101,7 +101,7 @@ impl Report {
         }
     }
 
-    /// A line about `item` that is no failure.
+    /// A line about `item` that is not a failure.
     pub fn warn(&mut self, item: &Item, message: impl Display) {
         self.complain(&item.file_name(), &item.place(), &format!("warning: {message}"));
     }

@@ -15,12 +15,12 @@ pub struct Relationship {
     pub aliases: &'static [&'static str],
     /// What goes there, and what becomes of that by default, without a full stop.
     pub about: &'static str,
-    pub default: Fate,
+    pub default: Routing,
 }
 
 /// What becomes of a relationship that no flag mentions.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fate {
+pub enum Routing {
     /// It stays in the queue that it came from.
     Stays,
     /// It goes to the queue that has the relationship's name.
@@ -34,18 +34,18 @@ impl Relationship {
     pub const SUCCESS: Self = Self::new("success", "The result");
     /// The loop sends this for any command that lists it.
     pub const ORIGINAL: Self =
-        Self::new(ORIGINAL, "The FlowFile as it came, only with --to").by_default(Fate::Unused);
+        Self::new(ORIGINAL, "The FlowFile as it came, only with --to").by_default(Routing::Unused);
     pub const FAILURE: Self = Self::new(
         FAILURE,
         "What fails, with failure.tool and failure.reason; by default it goes to --failure",
     )
-    .by_default(Fate::Unused);
+    .by_default(Routing::Unused);
 
     pub const fn new(name: &'static str, about: &'static str) -> Self {
-        Relationship { name, aliases: &[], about, default: Fate::Stays }
+        Relationship { name, aliases: &[], about, default: Routing::Stays }
     }
 
-    pub const fn by_default(self, default: Fate) -> Self {
+    pub const fn by_default(self, default: Routing) -> Self {
         Relationship { default, ..self }
     }
 
@@ -80,7 +80,7 @@ struct Connection {
 fn queue_name(name: &str) -> Result<String, String> {
     let is_allowed = |c: char| c.is_alphanumeric() || "_-.".contains(c);
     if name.is_empty() || !name.chars().all(is_allowed) {
-        return Err(format!("'{name}' is no queue name; use letters, digits, '_', '-' and '.'"));
+        return Err(format!("'{name}' is not a queue name; use letters, digits, '_', '-' and '.'"));
     }
     Ok(name.to_owned())
 }
@@ -128,13 +128,13 @@ pub struct Route {
 }
 
 impl Route {
-    fn new(name: &str, aliases: &'static [&'static str], fate: Fate) -> Self {
-        let queues = match fate {
-            Fate::Stays => vec![None],
-            Fate::OwnQueue => vec![Some(name.to_owned())],
-            Fate::Dropped | Fate::Unused => Vec::new(),
+    fn new(name: &str, aliases: &'static [&'static str], routing: Routing) -> Self {
+        let queues = match routing {
+            Routing::Stays => vec![None],
+            Routing::OwnQueue => vec![Some(name.to_owned())],
+            Routing::Dropped | Routing::Unused => Vec::new(),
         };
-        Route { name: name.to_owned(), aliases, queues, is_dropped: fate == Fate::Dropped }
+        Route { name: name.to_owned(), aliases, queues, is_dropped: routing == Routing::Dropped }
     }
 
     pub fn is_used(&self) -> bool {
@@ -163,10 +163,10 @@ impl Routes {
         let mut all: Vec<_> = (manual.relationships.iter())
             .map(|declared| Route::new(declared.name, declared.aliases, declared.default))
             .collect();
-        for (name, fate) in &plan.relationships {
+        for (name, routing) in &plan.relationships {
             match all.iter_mut().find(|route| route.name == *name) {
-                Some(route) => *route = Route::new(name, route.aliases, *fate),
-                None => all.push(Route::new(name, &[], *fate)),
+                Some(route) => *route = Route::new(name, route.aliases, *routing),
+                None => all.push(Route::new(name, &[], *routing)),
             }
         }
         if let Some(at) = all.iter().position(|it| plan.main_relationship == Some(&it.name)) {

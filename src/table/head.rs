@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::columns::Columns;
+use super::diagnostic::Diagnostics;
 use super::dialect::{Dialect, Token};
 use super::error::Error;
 use super::guess::{Guess, guess};
 use super::layout::{Header, Layout, Options, Skip};
 use super::profile::Sample;
-use super::remark::Remarks;
 use super::scan::{Halt, Rows};
 use super::source::{Source, valid_prefix};
 use crate::flowfile::BLOCK;
@@ -20,40 +20,40 @@ const LONGEST_PREAMBLE: usize = 1 << 20;
 const SAMPLE_LINES: std::ops::Range<usize> = 3..200;
 /// How long a live input is waited for before its rows so far are the sample: if they read evenly,
 /// and if not.
-const PATIENCE: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
+const IDLE_TIMEOUT: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
 
 /// Consumes all that comes before the first record.
 pub fn read<R: Input>(
     source: &mut Source<R>,
     encoding: Encoding,
     options: &Options,
-) -> Result<(Layout, Remarks), Error> {
-    let mut top = Top {
+) -> Result<(Layout, Diagnostics), Error> {
+    let mut reader = HeadReader {
         source,
         encoding,
         options: options.clone(),
         preamble: String::new(),
         forgotten_lines: 0,
     };
-    top.pass_preamble()?;
-    let Guess { dialect, title_length, has_row_names, remarks, .. } = top.guess()?;
-    let title = valid_prefix(&top.source.pending()[..title_length]).to_owned();
-    top.source.consume(title_length);
-    let (columns, blank_rows, header) = top.read_header(&dialect, has_row_names)?;
+    reader.pass_preamble()?;
+    let Guess { dialect, title_length, has_row_names, diagnostics, .. } = reader.guess()?;
+    let title = valid_prefix(&reader.source.pending()[..title_length]).to_owned();
+    reader.source.consume(title_length);
+    let (columns, blank_rows, header) = reader.read_header(&dialect, has_row_names)?;
     let layout = Layout {
         dialect,
         columns,
         encoding,
-        preamble: top.preamble,
-        forgotten_lines: top.forgotten_lines,
+        preamble: reader.preamble,
+        forgotten_lines: reader.forgotten_lines,
         title: title + &blank_rows,
         header,
-        options: top.options,
+        options: reader.options,
     };
-    Ok((layout, remarks))
+    Ok((layout, diagnostics))
 }
 
-struct Top<'a, R> {
+struct HeadReader<'a, R> {
     source: &'a mut Source<R>,
     encoding: Encoding,
     /// With the separator that the file names, if the user has named none.
@@ -62,7 +62,7 @@ struct Top<'a, R> {
     forgotten_lines: u64,
 }
 
-impl<R: Input> Top<'_, R> {
+impl<R: Input> HeadReader<'_, R> {
     /// Passes the lines under `--skip-rows N`, and Excel's `sep=` line.
     fn pass_preamble(&mut self) -> Result<(), Error> {
         let skipped = if let Skip::Lines(count) = self.options.skip { count } else { 0 };
@@ -117,7 +117,7 @@ impl<R: Input> Top<'_, R> {
             let has_all = full.is_some()
                 || self.source.has_ended()
                 || pending.len() > self.options.limit.max(BLOCK);
-            if has_all || self.source.stalls_for(PATIENCE[0]) {
+            if has_all || self.source.stalls_for(IDLE_TIMEOUT[0]) {
                 let text =
                     valid_prefix(&pending[..full.map_or(pending.len(), |(_, line)| line.start)]);
                 refuse_other_formats(text, &self.options)?;
@@ -126,7 +126,7 @@ impl<R: Input> Top<'_, R> {
                     guess(Sample { text, is_whole, first_line: self.source.line() }, &self.options);
                 if has_all
                     || guess.rows >= least_rows
-                        && (guess.is_even || self.source.stalls_for(PATIENCE[1]))
+                        && (guess.is_even || self.source.stalls_for(IDLE_TIMEOUT[1]))
                 {
                     return Ok(guess);
                 }

@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 
 use super::columns::Columns;
+use super::diagnostic::{Diagnostics, Topic};
 use super::dialect::{Dialect, Special, Token};
 use super::error::{Error, MISQUOTED, excerpt};
 use super::guess::COMMON_SEPARATORS;
 use super::profile::Kind;
-use super::remark::{Remarks, Topic};
 use super::row::Row;
 use super::scan::{Halt, Rows};
 use super::source::valid_prefix;
@@ -137,7 +137,7 @@ impl Layout {
 
     /// Whether the row is a record, or else why its cells cannot be matched with the columns.
     #[inline]
-    pub fn check(&self, row: &Row, remarks: &mut Remarks) -> Result<bool, String> {
+    pub fn check(&self, row: &Row, diagnostics: &mut Diagnostics) -> Result<bool, String> {
         // In a table of one column, `""` is how an empty record is written.
         if row.is_blank() && !(self.columns.names().len() == 1 && row.cells[0].is_quoted) {
             return Ok(false);
@@ -149,7 +149,7 @@ impl Layout {
         if is_usual && first != b'#' && !self.repeats_header(row) {
             return Ok(true);
         }
-        self.check_unusual(row, remarks)
+        self.check_unusual(row, diagnostics)
     }
 
     /// As where files were joined with `cat`.
@@ -162,12 +162,12 @@ impl Layout {
             && self.columns.expected() > 1
     }
 
-    fn check_unusual(&self, row: &Row, remarks: &mut Remarks) -> Result<bool, String> {
+    fn check_unusual(&self, row: &Row, diagnostics: &mut Diagnostics) -> Result<bool, String> {
         let (source, width) = (row.source(), self.columns.names().len());
         let place = || format!("line {}, {}", row.line(), excerpt(source.trim_end()));
         if self.repeats_header(row) {
-            remarks.add(Topic::RepeatedHeader, || {
-                format!("line {}: passed over a repeat of the header", row.line())
+            diagnostics.add(Topic::RepeatedHeader, || {
+                format!("line {}: skipped a repeat of the header", row.line())
             });
             return Ok(false);
         }
@@ -175,7 +175,7 @@ impl Layout {
         if self.dialect.comment.is_none()
             && (source.starts_with("# ") || source.starts_with('#') && is_short)
         {
-            remarks.add(Topic::Comment, || {
+            diagnostics.add(Topic::Comment, || {
                 format!("{}: it was read as a row; if it is a comment, give --comment '#'", place())
             });
         }
@@ -203,7 +203,7 @@ impl Layout {
             ));
         }
         if row.spans_lines && self.options.quote.is_none() && self.swallows_rows(row) {
-            remarks.add(Topic::SwallowedRows, || {
+            diagnostics.add(Topic::SwallowedRows, || {
                 format!(
                     "{}: a quoted cell holds lines that look like rows; if quotes are ordinary text \
                      give --quote none, and if not --quote '\"'",
@@ -212,14 +212,14 @@ impl Layout {
             });
         }
         if is_short && !source.ends_with(['\n', '\r']) {
-            remarks.add(Topic::CutFile, || {
+            diagnostics.add(Topic::CutFile, || {
                 format!(
                     "{}: the last row is short and has no line end, so the file may be cut",
                     place()
                 )
             });
         } else if is_short && !self.options.is_ragged {
-            remarks.add(Topic::ShortRow, || {
+            diagnostics.add(Topic::ShortRow, || {
                 format!("{}: the row is short, so it and any like it have no value in the last columns; --ragged accepts that", place())
             });
         }

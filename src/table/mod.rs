@@ -5,6 +5,7 @@
 
 mod columns;
 mod cut;
+mod diagnostic;
 pub mod dialect;
 mod edit;
 mod error;
@@ -13,15 +14,14 @@ mod head;
 mod layout;
 mod profile;
 mod reader;
-mod remark;
 mod row;
 mod scan;
 mod source;
 mod specials;
 mod title;
 
+pub use diagnostic::Diagnostics;
 pub use error::{Error, excerpt};
 pub use layout::{Block, Header, Layout, Options, Skip};
 pub use reader::{Next, Reader};
-pub use remark::Remarks;
 pub use row::Row;

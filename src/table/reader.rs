@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::cut::Cutter;
+use super::diagnostic::Diagnostics;
 use super::dialect::Dialect;
 use super::error::Error;
 use super::head;
 use super::layout::{Block, Layout, Options};
-use super::remark::Remarks;
 use super::source::Source;
 use crate::flowfile::BLOCK;
 use crate::text::{Encoding, Input};
@@ -37,13 +37,13 @@ impl<R: Input> Reader<R> {
         input: R,
         encoding: Encoding,
         options: &Options,
-    ) -> Result<(Self, Layout, Remarks), Error> {
+    ) -> Result<(Self, Layout, Diagnostics), Error> {
         let mut source = Source::new(input, options);
-        let (layout, remarks) = head::read(&mut source, encoding, options)?;
+        let (layout, diagnostics) = head::read(&mut source, encoding, options)?;
         let (dialect, limit) = (layout.dialect, options.limit);
         let reader =
             Self { source, dialect, limit, cutter: Cutter::default(), shown: 0, may_wait: false };
-        Ok((reader, layout, remarks))
+        Ok((reader, layout, diagnostics))
     }
 
     pub fn next_block(&mut self, block: &mut Block) -> Result<Next, Error> {

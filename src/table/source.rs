@@ -66,8 +66,8 @@ impl<R: Input> Source<R> {
         self.has_ended
     }
 
-    pub fn stalls_for(&self, patience: Duration) -> bool {
-        self.input.stalls_for(patience)
+    pub fn stalls_for(&self, timeout: Duration) -> bool {
+        self.input.stalls_for(timeout)
     }
 
     /// `length` must not part a CR from its LF.
@@ -108,11 +108,11 @@ impl<R: Input> Source<R> {
     pub fn read_on(&mut self, limit: usize) -> Result<(), Error> {
         const SEARCH_NANOS_PER_BYTE: u64 = 10;
         let searched = self.pending().len();
-        let patience = Duration::from_nanos(searched as u64 * SEARCH_NANOS_PER_BYTE);
+        let timeout = Duration::from_nanos(searched as u64 * SEARCH_NANOS_PER_BYTE);
         self.read()?;
         while self.pending().len() <= limit.min(2 * searched)
             && !self.has_ended
-            && !self.stalls_for(patience)
+            && !self.stalls_for(timeout)
         {
             self.read()?;
         }

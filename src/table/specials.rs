@@ -50,7 +50,7 @@ impl<'a> Specials<'a> {
         position
     }
 
-    /// Passes over all positions before `position`.
+    /// Skips all positions before `position`.
     pub fn skip_to(&mut self, position: usize) {
         if position >= self.base + STRIDE {
             self.base = position;

@@ -1,8 +1,8 @@
 //! Finds the header: what stands above it, and whether the row that was taken for it is one.
 
+use super::diagnostic::{Diagnostics, Topic};
 use super::dialect::Token;
 use super::profile::{Kind, Profile};
-use super::remark::{Remarks, Topic};
 
 /// Rows at the top that do not read like the table below them.
 pub struct Title {
@@ -93,21 +93,21 @@ pub fn find(rows: &[Profile], width: usize) -> Option<Title> {
     Some(Title { rows: count, is_plain: is_brief && weight >= 2 })
 }
 
-pub fn passed_over(first: &Profile, header: &Profile) -> String {
+pub fn skipped(first: &Profile, header: &Profile) -> String {
     format!(
-        "passed over the title above line {}, from {}; --skip-rows auto does that quietly",
+        "skipped the title above line {}, from {}; --skip-rows auto does that quietly",
         header.line,
         first.quoted()
     )
 }
 
-/// Warns if the first of `rows` may be no header. `title` is one that was not passed over, and
+/// Warns if the first of `rows` may be no header. `title` is one that was not skipped, and
 /// `separator` what the rows below it were read with.
 pub fn question_header(
     rows: &[Profile],
     title: Option<Title>,
     separator: Option<Token>,
-    remarks: &mut Remarks,
+    diagnostics: &mut Diagnostics,
 ) {
     let [first, below @ ..] = rows else { return };
     let ending = "and if it is the header, --skip-rows 0";
@@ -115,7 +115,7 @@ pub fn question_header(
         let (line, names) =
             (rows[at].line, if rows[at].could_be_names() { "" } else { " --no-header" });
         let separator = separator.map(|it| format!(" --delimiter {it}")).unwrap_or_default();
-        remarks.add(Topic::Header, || {
+        diagnostics.add(Topic::Header, || {
             format!(
                 "{}: it was taken as the header, but may be a title; if the table starts on line \
                  {line}, give --skip-rows {}{names}{separator}, {ending}",
@@ -124,7 +124,7 @@ pub fn question_header(
             )
         });
     } else if is_data(first, below) {
-        remarks.add(Topic::Header, || {
+        diagnostics.add(Topic::Header, || {
             format!(
                 "{}: it was taken as the header, but looks like data; if it is, give --header A,B \
                  or --no-header, {ending}",
@@ -134,7 +134,7 @@ pub fn question_header(
     } else if let [second, rest @ ..] = below
         && is_second_header(second, rest)
     {
-        remarks.add(Topic::Header, || {
+        diagnostics.add(Topic::Header, || {
             format!(
                 "{}: it was read as a row, but looks like a second header; if it is, give --skip-rows {} \
                  --header A,B, and if not, --skip-rows 0",

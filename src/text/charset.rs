@@ -7,6 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use encoding_rs::{DecoderResult, EncoderResult, Encoding};
+use oem_cp::code_table::{DECODING_TABLE_CP_MAP, ENCODING_TABLE_CP_MAP};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Charset(Kind);
@@ -19,6 +20,8 @@ enum Kind {
     /// UTF-16 or UTF-32, by the bytes in a code unit.
     Wide(usize, Order),
     Legacy(&'static Encoding),
+    /// A code page of DOS, by its number.
+    Dos(u16),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,6 +113,11 @@ impl Charset {
                 units.map_while(char::from_u32).inspect(|c| text.push(*c)).count() * width
             }
             Kind::Legacy(encoding) => decode_legacy(encoding, bytes, text),
+            Kind::Dos(page) => {
+                let table = &DECODING_TABLE_CP_MAP[&page];
+                let characters = bytes.iter().map_while(|byte| table.decode_char_checked(*byte));
+                characters.inspect(|c| text.push(*c)).count()
+            }
         }
     }
 
@@ -132,6 +140,12 @@ impl Charset {
             Kind::Wide(..) => text.chars().for_each(|c| put_unit(c.into())),
             Kind::Legacy(encoding) => {
                 encode_legacy(encoding, text, bytes).map_err(|c| Unencodable(c, self))?;
+            }
+            Kind::Dos(page) => {
+                for c in text.chars() {
+                    let byte = oem_cp::encode_char_checked(c, ENCODING_TABLE_CP_MAP[&page]);
+                    bytes.push(byte.ok_or(Unencodable(c, self))?);
+                }
             }
         }
         Ok(())
@@ -204,9 +218,13 @@ impl FromStr for Charset {
                 // The rest have shift states, so a line cannot be read without those before it.
                 .filter(|encoding| encoding.is_ascii_compatible())
                 .map(Kind::Legacy)
+                .or_else(|| {
+                    let page = bare.trim_start_matches("cp").trim_start_matches("ibm").parse().ok()?;
+                    DECODING_TABLE_CP_MAP.contains_key(&page).then_some(Kind::Dos(page))
+                })
                 .ok_or(
                     "not a supported charset; try UTF-8, UTF-16, UTF-16LE, UTF-16BE, UTF-32, \
-                     US-ASCII, ISO-8859-N, windows-125N, KOI8-R, Shift_JIS, EUC-JP, EUC-KR, GBK \
+                     US-ASCII, ISO-8859-N, windows-125N, Cp850, KOI8-R, Shift_JIS, EUC-JP, EUC-KR, GBK \
                      or Big5",
                 )?,
         };
@@ -224,6 +242,7 @@ impl fmt::Display for Charset {
             Kind::Wide(width, Order::Big) => write!(f, "UTF-{}BE", width * 8),
             Kind::Wide(width, Order::Little) => write!(f, "UTF-{}LE", width * 8),
             Kind::Legacy(encoding) => f.write_str(encoding.name()),
+            Kind::Dos(page) => write!(f, "IBM{page}"),
         }
     }
 }

@@ -188,7 +188,7 @@ impl<R: BufRead> BufRead for Decompressor<R> {
 }
 
 impl<R: Input> Input for Decompressor<R> {
-    fn stalls_for(&self, patience: Duration) -> bool {
-        self.0.buffer().is_empty() && self.0.get_ref().archive().input.stalls_for(patience)
+    fn stalls_for(&self, timeout: Duration) -> bool {
+        self.0.buffer().is_empty() && self.0.get_ref().archive().input.stalls_for(timeout)
     }
 }

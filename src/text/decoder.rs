@@ -63,8 +63,8 @@ impl<R: BufRead> BufRead for Decoder<R> {
 }
 
 impl<R: Input> Input for Decoder<R> {
-    fn stalls_for(&self, patience: std::time::Duration) -> bool {
-        !self.has_text() && self.input.stalls_for(patience)
+    fn stalls_for(&self, timeout: std::time::Duration) -> bool {
+        !self.has_text() && self.input.stalls_for(timeout)
     }
 }
 

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, Chain, Cursor, ErrorKind, Read};
 use std::time::Duration;
 
 pub trait Input: BufRead {
-    /// Whether the next read would still be waiting after `patience`.
-    fn stalls_for(&self, patience: Duration) -> bool;
+    /// Whether the next read would still be waiting after `timeout`.
+    fn stalls_for(&self, timeout: Duration) -> bool;
 }
 
 impl Input for &[u8] {
@@ -22,8 +22,8 @@ impl Input for Box<dyn BufRead + Send> {
 }
 
 impl Input for Box<dyn Input + '_> {
-    fn stalls_for(&self, patience: Duration) -> bool {
-        (**self).stalls_for(patience)
+    fn stalls_for(&self, timeout: Duration) -> bool {
+        (**self).stalls_for(timeout)
     }
 }
 
@@ -31,9 +31,9 @@ impl Input for Box<dyn Input + '_> {
 pub type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
 
 impl<R: Input> Input for Peeked<R> {
-    fn stalls_for(&self, patience: Duration) -> bool {
+    fn stalls_for(&self, timeout: Duration) -> bool {
         let (start, rest) = self.get_ref();
-        start.position() == start.get_ref().len() as u64 && rest.stalls_for(patience)
+        start.position() == start.get_ref().len() as u64 && rest.stalls_for(timeout)
     }
 }
 

@@ -17,21 +17,21 @@ fn stands_for(c: char) -> Option<u8> {
 
 /// Turns text back into the bytes that it was decoded from.
 #[derive(Clone, Copy)]
-pub struct Restorer {
+pub struct Reencoder {
     charset: Charset,
     has_stand_ins: bool,
 }
 
 impl Charset {
-    pub fn decode_losslessly(self, bytes: &[u8]) -> (Cow<'_, str>, Restorer) {
-        let restorer = |has_stand_ins| Restorer { charset: self, has_stand_ins };
+    pub fn decode_losslessly(self, bytes: &[u8]) -> (Cow<'_, str>, Reencoder) {
+        let reencoder = |has_stand_ins| Reencoder { charset: self, has_stand_ins };
         let mut text = String::new();
         if self == Charset::UTF_8 {
             if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
-                return (text.into(), restorer(false));
+                return (text.into(), reencoder(false));
             }
         } else if self.decode_prefix(bytes, &mut text) == bytes.len() && self.spells(&text, bytes) {
-            return (text.into(), restorer(false));
+            return (text.into(), reencoder(false));
         }
         text.clear();
         let mut rest = bytes;
@@ -44,7 +44,7 @@ impl Charset {
             };
             rest = &rest[length..];
         }
-        (text.into(), restorer(true))
+        (text.into(), reencoder(true))
     }
 
     /// Some legacy charsets have two spellings of a character, and write only one.
@@ -68,7 +68,7 @@ impl Charset {
     }
 }
 
-impl Restorer {
+impl Reencoder {
     /// Whether `c` stands for a byte that was not valid.
     pub fn is_stand_in(self, c: char) -> bool {
         self.has_stand_ins && stands_for(c).is_some()
@@ -99,15 +99,15 @@ mod tests {
     fn any_bytes_come_back_as_they_were() {
         let mut random = fastrand::Rng::with_seed(1);
         let names = "UTF-8 US-ASCII ISO-8859-1 windows-1252 ISO-8859-7 UTF-16LE UTF-16BE UTF-32LE \
-            Shift_JIS EUC-JP EUC-KR GBK GB18030 Big5";
+            Shift_JIS EUC-JP EUC-KR GBK GB18030 Big5 Cp850 IBM857";
         for charset in names.split(' ').map(|name| name.parse::<Charset>().unwrap()) {
             for _ in 0..300 {
                 let mut bytes: Vec<u8> = (0..random.usize(..12)).map(|_| random.u8(..)).collect();
                 // A real character from among the stand-ins must not turn into a byte.
                 let _ = charset.encode("a\u{10FF41}", &mut bytes);
-                let (text, restorer) = charset.decode_losslessly(&bytes);
+                let (text, reencoder) = charset.decode_losslessly(&bytes);
                 let mut restored = Vec::new();
-                restorer.encode(&text, &mut restored).unwrap();
+                reencoder.encode(&text, &mut restored).unwrap();
                 assert_eq!(restored, bytes, "{charset}");
             }
         }

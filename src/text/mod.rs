@@ -14,5 +14,5 @@ pub use charset::{Charset, Unencodable};
 pub use chunks::{Chunk, ChunkError, Chunks};
 pub use compression::{Compression, Decompressor};
 pub use input::{Input, Unreadable, peek};
-pub use lossless::Restorer;
+pub use lossless::Reencoder;
 pub use open::{BOM, Encoding, Opening, Text, read_file};

@@ -174,10 +174,10 @@ impl<R: Read> Read for Text<'_, R> {
 
 impl<R: Input> Input for Text<'_, R> {
     #[inline]
-    fn stalls_for(&self, patience: Duration) -> bool {
+    fn stalls_for(&self, timeout: Duration) -> bool {
         match &self.source {
-            Source::Direct(input) => input.stalls_for(patience),
-            Source::Layered(input) => input.stalls_for(patience),
+            Source::Direct(input) => input.stalls_for(timeout),
+            Source::Layered(input) => input.stalls_for(timeout),
         }
     }
 }

@@ -75,7 +75,7 @@ struct Args {
     #[command(flatten)]
     values: ValueArgs,
 
-    /// The encoding of the input, unless a byte order mark tells it [default: UTF-8]
+    /// The encoding of the input, unless there is a byte order mark [default: UTF-8]
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     charset: Option<Charset>,
 

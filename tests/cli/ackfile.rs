@@ -81,7 +81,7 @@ fn a_free_name_is_found_among_many() {
 }
 
 #[test]
-fn a_state_file_passes_over_settled_versions_and_forgets_what_is_gone() {
+fn a_state_file_skips_settled_versions_and_forgets_what_is_gone() {
     let sandbox = Sandbox::new();
     sandbox.write_old("in/a", "1").write_old("in/line\nbreak", "2").write_old("in/failing", "x");
     let run = || {

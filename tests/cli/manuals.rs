@@ -2,16 +2,12 @@
 
 use std::fs;
 
-use crate::support::{Sandbox, check_generated, project_file};
+use crate::support::{Sandbox, check_generated, commands, project_file};
 
 fn names_in(folder: &str, extension: &str) -> Vec<String> {
     let entries = fs::read_dir(project_file(folder)).unwrap();
     let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     names.filter_map(|name| Some(name.strip_suffix(extension)?.to_owned())).collect()
-}
-
-fn commands() -> Vec<String> {
-    names_in("src/bin", ".rs")
 }
 
 fn ask(command: &str, words: &[&str]) -> String {
@@ -43,7 +39,7 @@ impl Transcript {
     pub fn all() -> Vec<Transcript> {
         let mut all = Vec::new();
         for command in commands() {
-            let help = ask(&command, &["--help"]);
+            let help = ask(command, &["--help"]);
             let (_, examples) = help.split_once("\nExamples:\n").expect("examples");
             for example in examples.split("\n\n") {
                 all.push(Self::parse(example.lines().map(|line| &line[2..])));
@@ -81,18 +77,15 @@ impl Transcript {
 
     pub fn check(&self, server: &str, api: &str) {
         let sandbox = Sandbox::with_examples();
-        for (command, expected) in &self.0 {
-            let run = sandbox
-                .script(&format!("exec 2>&1; {command}"))
-                .env("ES_URL", server)
-                .env("API", api)
-                .run();
+        let mut status = 0;
+        for (at, (command, expected)) in self.0.iter().enumerate() {
+            let script = sandbox.script(&format!("exec 2>&1; (exit {status}); {command}"));
+            let run = script.env("ES_URL", server).env("API", api).run();
             let shown = run.text();
-            // An example of a failure says so by printing its status.
-            assert!(
-                run.status == 0 || expected.contains(": ") || command.contains("2> /dev/null"),
-                "{command}"
-            );
+            // An example of a failure goes on to print its status.
+            status = run.status;
+            let prints_status = self.0.get(at + 1).is_some_and(|(next, _)| next == "echo $?");
+            assert!(status == 0 || prints_status, "{command} ends with {status}: {shown}");
             let lines = shown.lines().filter(|line| !line.is_empty());
             assert_eq!(
                 lines.collect::<Vec<_>>(),
@@ -117,7 +110,7 @@ fn man_pages_and_completions_are_fresh() {
             ("zsh", format!("completions/_{command}")),
             ("fish", format!("completions/{command}.fish")),
         ] {
-            check_generated(&file, ask(&command, &["--generate", what]).as_bytes());
+            check_generated(&file, ask(command, &["--generate", what]).as_bytes());
         }
     }
     assert_eq!(names_in("man", ".1").len(), commands().len());
@@ -127,7 +120,7 @@ fn man_pages_and_completions_are_fresh() {
 #[test]
 fn short_help_fits_a_screen_with_the_commands_own_flags_first() {
     for command in commands() {
-        let help = Sandbox::new().cmd(&command).arg("-h").env("COLUMNS", "80").run().ok();
+        let help = Sandbox::new().cmd(command).arg("-h").env("COLUMNS", "80").run().ok();
         assert!(help.lines().count() <= 24, "{help}");
         let common = help.split_once("Common options:").map(|(_, common)| common);
         let is_last = common.is_some_and(|it| it.contains("-v") && !it.contains("Options:"));

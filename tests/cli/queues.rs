@@ -65,8 +65,8 @@ fn mistakes_in_the_flags_are_bad_usage() {
     for (script, words) in [
         ("splitjson --to splits=a", "it has split, original, failure"),
         ("splitjson --terminate matched", "no relationship 'matched'"),
-        ("splitjson --to 'a b'", "no queue name"),
-        ("splitjson --from ''", "no queue name"),
+        ("splitjson --to 'a b'", "not a queue name"),
+        ("splitjson --from ''", "not a queue name"),
         ("splitjson --to split=a --terminate split", "both --to and --terminate"),
         ("splitjson -P --to failure=bad", "plain output has no queues"),
         ("getfile . --from a", "nothing for --from to choose"),

@@ -30,7 +30,7 @@ fn a_failure_file_goes_only_when_all_that_it_holds_is_safe() {
 }
 
 #[test]
-fn a_file_that_a_running_flow_keeps_failures_in_is_passed_over() {
+fn a_file_that_a_running_flow_keeps_failures_in_is_skipped() {
     let sandbox = Sandbox::new();
     let mut running = sandbox.script("splitjson --failure errors").spawn();
     running.send(frame(&[], "["));
@@ -77,12 +77,12 @@ fn what_is_kept_is_no_more_readable_than_its_source() {
 }
 
 #[test]
-fn kept_files_and_a_copy_of_done_are_passed_over_with_a_notice() {
+fn kept_files_and_a_copy_of_done_are_skipped_with_a_notice() {
     let sandbox = with_two_failures();
     sandbox.sh("getfile errors --receipts").ends(0, "getfile --unpack reads them");
     let flow = "getfile in --receipts | putfile out | ackfile in --move-to in/done";
     sandbox.write_old("in/a", "1").sh(flow).ok();
     sandbox.sh(flow).ok();
     sandbox.sh("cp -a in/done in/again").ok();
-    sandbox.sh(flow).ends(0, "in/again: it is passed over as a folder of settled files");
+    sandbox.sh(flow).ends(0, "in/again: it is skipped as a folder of settled files");
 }

@@ -2,50 +2,61 @@
 
 use rustix::process::Signal;
 
-use crate::support::{Sandbox, frame, wait_until};
+use crate::support::mock::{Fault, Mock};
+use crate::support::{Invocation, Sandbox, filters, frame, wait_until};
 
-/// A use of each filter that succeeds on `[{"a":"b"}]`.
-const FILTERS: [&str; 11] = [
-    "replacetext -s a -r c",
-    "splitjson",
-    "splittext",
-    "flowcat",
-    "el-eval x",
-    "updateattribute k=v",
-    "routeonattribute '${uuid:notNull()}'",
-    "extracttext k=a",
-    "evaluatejsonpath 'k=$[0].a'",
-    "updaterecord a=c",
-    "es-put --index i --dry-run",
-];
 const ARRAY: &str = r#"[{"a":"b"}]"#;
+
+/// Gives `test` each filter, and a way to make a script with it.
+fn for_each_filter(test: impl Fn(&str, &dyn Fn(&str) -> Invocation)) {
+    let server = Mock::new(|_, _| Fault::says("200 OK", "reply"));
+    for filter in filters() {
+        let sandbox = Sandbox::new();
+        sandbox.write("many.ff", frame(&[("k", "v")], ARRAY).repeat(3));
+        test(&filter, &|script| sandbox.script(script).env("API", format!("{}/api", server.url)));
+    }
+}
 
 #[test]
 fn empty_standard_input_is_no_flowfiles() {
-    for filter in FILTERS.iter().chain(&["csv2json", "putfile out"]) {
-        assert_eq!(Sandbox::new().script(filter).stdin("").run().ok(), "", "{filter}");
-    }
+    for_each_filter(|filter, script| {
+        assert_eq!(script(filter).stdin("").run().ok(), "", "{filter}")
+    });
 }
 
 #[test]
 fn a_full_standard_output_is_an_error_and_a_closed_one_is_quiet() {
-    let sandbox = Sandbox::new();
-    sandbox.write("many.ff", frame(&[("k", "v")], ARRAY).repeat(3));
-    for filter in FILTERS {
-        sandbox.sh(&format!("{filter} many.ff > /dev/full")).ends(3, "No space left");
+    for_each_filter(|filter, script| {
+        script(&format!("{filter} < many.ff > /dev/full")).run().ends(3, "No space left");
         let endless = format!("while cat many.ff; do :; done | {filter} | head -c 1 | wc -c");
-        assert_eq!(sandbox.sh(&endless).ok().trim(), "1", "{filter}");
-    }
+        assert_eq!(script(&endless).run().ok().trim(), "1", "{filter}");
+    });
 }
 
 #[test]
 fn results_appear_while_the_input_is_still_open() {
-    for filter in FILTERS {
-        let sandbox = Sandbox::new();
-        let mut live = sandbox.script(&format!("{filter} | head -c 1 | wc -c")).spawn();
+    for_each_filter(|filter, script| {
+        let mut live = script(&format!("{filter} | head -c 1 | wc -c")).spawn();
         live.send(frame(&[("k", "v")], ARRAY));
         live.expect("1");
-    }
+    });
+}
+
+#[test]
+fn other_queues_pass_through_untouched() {
+    let stream = frame(&[("flowfile.queue", "other"), ("k", "v")], "not for this stage");
+    for_each_filter(|filter, script| {
+        let run = script(&filter.replacen(' ', " -F ", 1)).stdin(&stream).run();
+        assert_eq!((run.status, &run.stdout), (0, &stream), "{filter}: {}", run.stderr);
+    });
+}
+
+#[test]
+fn piped_input_is_called_standard_input_in_every_stage() {
+    Sandbox::new()
+        .sh("echo '[NaN]' | flowcat | splitjson")
+        .ends(1, "splitjson: standard input: line 1")
+        .says("JSON has no NaN");
 }
 
 #[test]
@@ -99,7 +110,8 @@ fn a_failure_is_kept_as_it_arrived() {
 
 #[test]
 fn floods_are_summarised() {
-    let run = Sandbox::new().cmd("splitjson").stdin(frame(&[("k", "v")], "[").repeat(500)).run();
+    let files = (0..500).flat_map(|n| frame(&[("filename", &format!("{n}.json"))], "["));
+    let run = Sandbox::new().cmd("splitjson").stdin(Vec::from_iter(files)).run();
     assert_eq!(run.ends(1, "and 480 more messages").stderr.lines().count(), 21);
 }
 
@@ -141,9 +153,15 @@ fn an_interrupt_leaves_no_temporary_or_half_written_file() {
     assert_eq!(live.finish().status, 128 + 15);
     assert_eq!(sandbox.files("tmp"), ["keep"]);
 
-    let mut live = sandbox.script("exec putfile out").env("TMPDIR", "tmp").spawn();
-    live.send(&frame(&[("filename", "b")], vec![0; 9 << 20])[..8 << 20]);
+    // This search takes minutes, during which the new version of the file is a draft beside it.
+    let digits = "1".repeat(1 << 20);
+    let live = sandbox
+        .write("edit/b", &digits)
+        .script(r"exec replacetext -i -s '\d(?=.*$)' -r x edit/b")
+        .spawn();
+    wait_until("there is a draft", || sandbox.files("edit").len() == 2);
     live.signal(Signal::TERM);
     assert_eq!(live.finish().status, 128 + 15);
-    assert_eq!(sandbox.files("."), ["a", "started", "tmp/keep"]);
+    assert_eq!(sandbox.files("edit"), ["b"]);
+    assert!(sandbox.text("edit/b") == digits);
 }

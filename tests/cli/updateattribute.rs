@@ -80,3 +80,10 @@ fn attributes_over_the_limit_fail_that_flowfile() {
     let script = "echo x | updateattribute 'big=${literal(1):repeat(17000000)}'";
     assert!(Sandbox::new().capped(64, script).ends(1, "16 MB").stdout.is_empty());
 }
+
+#[test]
+fn a_name_of_nifis_under_the_reserved_prefix_is_ordinary() {
+    let flow =
+        "echo | updateattribute flowfile.retries=2 | attributestojson --regex 'flowfile.*' -P";
+    assert_eq!(Sandbox::new().sh(flow).ok().trim(), r#"{"flowfile.retries":"2"}"#);
+}

@@ -1,6 +1,6 @@
 //! Conversions to numbers, arithmetic and other bases.
 
-use super::math::{self, Overloads};
+use super::math::{self, Overloads, exact, remainder};
 use super::prelude::*;
 use crate::java::number::Number;
 
@@ -39,7 +39,7 @@ pub(super) const FAMILY: Family = Family {
             .examples(&[("id=255", "${id:toRadix(16, 4)}", "00ff")]),
         function("fromRadix", Type::Whole, Body::Text(from_radix))
             .takes(&[number("radix")])
-            .rehearsed_on("0")
+            .dry_run_on("0")
             .summary("The number that the subject spells in base `radix`. Anything but a sign and digits fails.")
             .examples(&[("mode=755", "${mode:fromRadix(8)}", "493")]),
     ],
@@ -65,18 +65,6 @@ fn calculate(
         (Number::Whole(left), Some(Number::Whole(right))) => exact(wholes(left, right), right),
         (left, Some(right)) => Ok(decimals(left.to_decimal(), right.to_decimal()).into()),
     }
-}
-
-/// The result of an operation on wholes. With a last operand of 0, only a division has none.
-pub(super) fn exact<'a>(result: Option<i64>, last_operand: i64) -> Outcome<'a> {
-    result.map(Value::from).ok_or_else(|| match last_operand {
-        0 => EvalError::new("division by zero"),
-        _ => EvalError::new("the result overflows; toDecimal() gives a wider range"),
-    })
-}
-
-pub(super) fn remainder(dividend: i64, divisor: i64) -> Option<i64> {
-    (divisor != 0).then(|| dividend.wrapping_rem(divisor))
 }
 
 fn to_radix(subject: Number, args: Arguments<'_>) -> Outcome<'_> {

@@ -17,7 +17,7 @@ pub(super) const FAMILY: Family = Family {
                 boolean("strip").optional(),
             ])
             .on_null(OnNull::Empty)
-            .rehearsed_on("field")
+            .dry_run_on("field")
             .summary("Field number `index`, from 1, of a CSV-like line. A missing field is empty. `delimiter`, `quote` and `escape` are three different characters, by default `,`, `\"` and `\\`. Quotes and escapes stay in the result unless `strip` is true.")
             .examples(&[
                 ("row=7;Oslo;NO", "${row:getDelimitedField(2, ';')}", "Oslo"),

@@ -1,6 +1,5 @@
 //! The methods of `java.lang.Math` that NiFi's `math()` can reach.
 
-use super::arithmetic::{exact, remainder};
 use super::prelude::*;
 use crate::expression::nearest;
 use crate::java::number::Number;
@@ -165,4 +164,16 @@ pub(super) fn call(subject: Option<Number>, args: Arguments<'_>) -> Outcome<'_> 
         let name = args.required_text(0)?;
         Err(EvalError::new(format_args!("{name} needs {}", needs.join(", or "))))
     })
+}
+
+/// The result of an operation on wholes. With a last operand of 0, only a division has none.
+pub(super) fn exact<'a>(result: Option<i64>, last_operand: i64) -> Outcome<'a> {
+    result.map(Value::from).ok_or_else(|| match last_operand {
+        0 => EvalError::new("division by zero"),
+        _ => EvalError::new("the result overflows; toDecimal() gives a wider range"),
+    })
+}
+
+pub(super) fn remainder(dividend: i64, divisor: i64) -> Option<i64> {
+    (divisor != 0).then(|| dividend.wrapping_rem(divisor))
 }

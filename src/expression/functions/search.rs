@@ -35,7 +35,7 @@ pub(super) const FAMILY: Family = Family {
         function("substring", Type::String, Body::Text(substring))
             .takes(&[number("from"), number("to").optional()])
             .on_null(OnNull::Empty)
-            .rehearsed_on("")
+            .dry_run_on("")
             .summary("The text from position `from` up to `to` or the end. A position out of range gives empty text, and one inside a character moves to its start.")
             .examples(&[("day=2031-08-17", "${day:substring(5, 7)}", "08"), ("day=2031", "${day:substring(0, 7)}", "")]),
         cut("substringBefore", Body::Text(|s, args| keep(s, args, before)))

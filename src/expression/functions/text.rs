@@ -46,7 +46,7 @@ pub(super) const FAMILY: Family = Family {
         function("repeat", Type::String, Body::Text(repeat))
             .takes(&[number("count"), number("most").optional()])
             .on_null(OnNull::Empty)
-            .rehearsed_on("")
+            .dry_run_on("")
             .summary("`count` copies of the subject, or a random number from `count` to `most`. `count` must be at least 1.")
             .examples(&[("", "${literal('-='):repeat(3)}", "-=-=-=")]),
         function("evaluateELString", Type::String, Body::Text(evaluate))

@@ -3,6 +3,10 @@
 use std::fmt::Write;
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use percent_encoding::{
+    AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode_byte, utf8_percent_encode,
+};
+
 use super::escape::escape;
 use super::prelude::*;
 use crate::java::number::is_digits;
@@ -18,40 +22,35 @@ pub(super) const FAMILY: Family = Family {
             .examples(&[("q=caf%C3%A9+au+lait", "${q:urlDecode()}", "café au lait")]),
         function("getUri", Type::String, Body::Source(uri))
             .takes(&[text("scheme"), text("user"), text("host"), text("port"), text("path"), text("query"), text("fragment")])
-            .rehearsed_on("")
+            .dry_run_on("")
             .summary("A URI from its parts, with illegal characters quoted. A null part is left out, as is a `port` of -1.")
             .examples(&[("", "${getUri('https', null, 'example.org', -1, '/a b', 'n=1', null)}", "https://example.org/a%20b?n=1")]),
     ],
 };
 
 fn percent_encode(c: char, out: &mut String) {
-    c.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| _ = write!(out, "%{byte:02X}"));
+    out.extend(c.encode_utf8(&mut [0; 4]).bytes().map(percent_encode_byte));
 }
 
 fn form_encode(c: char, out: &mut String) {
+    const IN_FORMS: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'*');
     match c {
         ' ' => out.push('+'),
-        _ if c.is_ascii_alphanumeric() || "-_.*".contains(c) => out.push(c),
-        _ => percent_encode(c, out),
+        _ => out.extend(utf8_percent_encode(c.encode_utf8(&mut [0; 4]), IN_FORMS)),
     }
 }
 
 fn form_decode<'a>(subject: Cow<'a, str>, _: Arguments<'a>) -> Outcome<'a> {
-    let mut bytes = Vec::with_capacity(subject.len());
-    for (index, mut piece) in subject.split('%').enumerate() {
-        if index > 0 {
-            let hex = piece.get(..2).filter(|hex| is_digits(hex, 16));
-            let Some(byte) = hex.and_then(|hex| u8::from_str_radix(hex, 16).ok()) else {
-                let found = quoted(piece);
-                let message = format!("expected two hex digits after '%', but found {found}");
-                return Err(EvalError::new(message));
-            };
-            bytes.push(byte);
-            piece = &piece[2..];
-        }
-        bytes.extend(piece.bytes().map(|byte| if byte == b'+' { b' ' } else { byte }));
+    // The crate would keep a stray `%`, which Java refuses.
+    let is_escape = |piece: &&str| piece.get(..2).is_some_and(|hex| is_digits(hex, 16));
+    if let Some(piece) = subject.split('%').skip(1).find(|piece| !is_escape(piece)) {
+        let found = quoted(piece);
+        return Err(EvalError::new(format_args!(
+            "expected two hex digits after '%', but found {found}"
+        )));
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned().into())
+    Ok(percent_decode_str(&subject.replace('+', " ")).decode_utf8_lossy().into_owned().into())
 }
 
 fn uri(args: Arguments<'_>) -> Outcome<'_> {
@@ -73,10 +72,10 @@ fn uri(args: Arguments<'_>) -> Outcome<'_> {
         put_quoted(&path, "@/", &mut uri);
     }
     let mut is_bare = matches!(&uri[start..], "//") || (scheme.is_some() && uri.len() == start);
-    for (index, mark) in [(5, '?'), (6, '#')] {
+    for (index, sign) in [(5, '?'), (6, '#')] {
         if let Some(part) = args.text(index)? {
-            is_bare &= mark == '#' && uri.len() == start;
-            uri.push(mark);
+            is_bare &= sign == '#' && uri.len() == start;
+            uri.push(sign);
             put_quoted(&part, "@/?[]", &mut uri);
         }
     }

@@ -84,17 +84,17 @@ fn keep_dropped_failures(
     let (keeper, mut delivers, mut is_needed) = (nodes.len(), vec![false; nodes.len()], false);
     for &at in part.iter().rev() {
         let goes_on = nodes[at]
-            .outlets
+            .edges
             .iter()
             .filter(|it| !it.is_failure)
             .flat_map(|it| &it.destinations)
             .any(|next| delivers[*next]);
         delivers[at] = nodes[at].step.is_sink || nodes[at].is_stub || goes_on;
-        for outlet in
-            nodes[at].outlets.iter_mut().filter(|it| it.is_failure && !it.destinations.is_empty())
+        for edge in
+            nodes[at].edges.iter_mut().filter(|it| it.is_failure && !it.destinations.is_empty())
         {
-            if !outlet.destinations.iter().any(|next| delivers[*next]) {
-                outlet.destinations.push(keeper);
+            if !edge.destinations.iter().any(|next| delivers[*next]) {
+                edge.destinations.push(keeper);
                 is_needed = true;
             }
         }
@@ -115,13 +115,13 @@ fn in_flow_order(nodes: &[Node], part: &[usize]) -> Vec<usize> {
     let (mut after_sources, mut failures, mut order) = (Vec::new(), Vec::new(), Vec::new());
     while let Some(at) = ready.pop().or_else(|| after_sources.pop()).or_else(|| failures.pop()) {
         order.push(at);
-        let mut outlets: Vec<_> = nodes[at].outlets.iter().enumerate().collect();
-        outlets.sort_by_key(|(index, _)| (*index > 0, Reverse(*index)));
-        for (_, outlet) in outlets {
-            for &next in &outlet.destinations {
+        let mut edges: Vec<_> = nodes[at].edges.iter().enumerate().collect();
+        edges.sort_by_key(|(index, _)| (*index > 0, Reverse(*index)));
+        for (_, edge) in edges {
+            for &next in &edge.destinations {
                 waiting_for[next] -= 1;
                 match waiting_for[next] {
-                    0 if outlet.is_failure => failures.insert(0, next),
+                    0 if edge.is_failure => failures.insert(0, next),
                     0 if nodes[at].is_source => after_sources.insert(0, next),
                     0 => ready.push(next),
                     _ => {}

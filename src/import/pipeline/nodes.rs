@@ -4,7 +4,7 @@ use crate::import::declaration::Catalog;
 use crate::import::step::{Chain, Step};
 use crate::import::translate::Unit;
 use crate::import::wiring::is_failure;
-use crate::stage::{Fate, is_spelling_of};
+use crate::stage::{Routing, is_spelling_of};
 
 pub struct Node {
     pub step: Step,
@@ -12,16 +12,16 @@ pub struct Node {
     pub name: String,
     pub comments: Vec<String>,
     /// The main relationship comes first.
-    pub outlets: Vec<Outlet>,
+    pub edges: Vec<OutEdge>,
     pub is_source: bool,
     pub is_stub: bool,
 }
 
-pub struct Outlet {
+pub struct OutEdge {
     pub relationship: String,
     aliases: &'static [&'static str],
     /// What the command does with it unless a flag says otherwise.
-    pub default: Fate,
+    pub default: Routing,
     pub is_failure: bool,
     /// Later nodes.
     pub destinations: Vec<usize>,
@@ -32,54 +32,52 @@ const FAILURE: &str = "failure";
 impl Node {
     pub fn new(step: Step, name: &str, catalog: Catalog) -> Self {
         let command = catalog.command(&step.command);
-        let outlet = |name: &str, aliases, default| Outlet {
+        let edge = |name: &str, aliases, default| OutEdge {
             relationship: name.to_owned(),
             aliases,
             default,
             // A route that the user calls `errors` holds ordinary data.
-            is_failure: default == Fate::Unused && is_failure(name),
+            is_failure: default == Routing::Unused && is_failure(name),
             destinations: Vec::new(),
         };
         let declared = command.iter().flat_map(|command| command.manual.relationships);
-        let mut outlets: Vec<_> =
-            declared.map(|it| outlet(it.name, it.aliases, it.default)).collect();
+        let mut edges: Vec<_> = declared.map(|it| edge(it.name, it.aliases, it.default)).collect();
         for (name, default) in &step.relationships {
-            match outlets.iter_mut().find(|it| it.relationship == *name) {
+            match edges.iter_mut().find(|it| it.relationship == *name) {
                 Some(declared) => declared.default = *default,
-                None => outlets.push(outlet(name, &[], *default)),
+                None => edges.push(edge(name, &[], *default)),
             }
         }
-        if let Some(main) =
-            outlets.iter().position(|it| Some(&it.relationship) == step.main.as_ref())
+        if let Some(main) = edges.iter().position(|it| Some(&it.relationship) == step.main.as_ref())
         {
-            outlets[..=main].rotate_right(1);
+            edges[..=main].rotate_right(1);
         }
         let (name, comments) = (name.to_owned(), Vec::new());
-        Node { step, name, comments, outlets, is_source: false, is_stub: command.is_none() }
+        Node { step, name, comments, edges, is_source: false, is_stub: command.is_none() }
     }
 
     pub fn destinations(&self) -> impl Iterator<Item = usize> {
-        self.outlets.iter().flat_map(|outlet| outlet.destinations.iter().copied())
+        self.edges.iter().flat_map(|edge| edge.destinations.iter().copied())
     }
 
-    fn outlet(&self, name: &str) -> Option<usize> {
-        let is_meant = |it: &Outlet| {
+    fn edge(&self, name: &str) -> Option<usize> {
+        let is_meant = |it: &OutEdge| {
             it.aliases.iter().chain([&&*it.relationship]).any(|it| is_spelling_of(it, name))
         };
-        let exact = self.outlets.iter().position(|it| it.relationship == name);
-        exact.or_else(|| self.outlets.iter().position(is_meant))
+        let exact = self.edges.iter().position(|it| it.relationship == name);
+        exact.or_else(|| self.edges.iter().position(is_meant))
     }
 }
 
-/// The nodes and outlets from which NiFi's `relationship` leaves, among those of one chain.
-fn outlets_for(chain: &Chain, nodes: &[Node], relationship: &str) -> Vec<(usize, usize)> {
+/// The nodes and edges from which NiFi's `relationship` leaves, among those of one chain.
+fn edges_for(chain: &Chain, nodes: &[Node], relationship: &str) -> Vec<(usize, usize)> {
     let renamed = |test: &dyn Fn(&str) -> bool| chain.renames.iter().find(|(nifi, _)| test(nifi));
     let renamed = renamed(&|it| it == relationship)
         .or_else(|| renamed(&|it| is_spelling_of(it, relationship)));
     let name = renamed.map_or(relationship, |(_, ours)| ours);
     let found =
-        nodes.iter().enumerate().rev().filter_map(|(at, node)| Some((at, node.outlet(name)?)));
-    let is_inner = |(at, outlet): &(usize, usize)| *outlet == 0 && at + 1 < nodes.len();
+        nodes.iter().enumerate().rev().filter_map(|(at, node)| Some((at, node.edge(name)?)));
+    let is_inner = |(at, edge): &(usize, usize)| *edge == 0 && at + 1 < nodes.len();
     found
         .filter(|it| !is_inner(it))
         .take(if is_spelling_of(name, FAILURE) { nodes.len() } else { 1 })
@@ -96,7 +94,7 @@ pub fn knows(chain: &Chain, relationship: &str, catalog: Catalog) -> bool {
         chain.steps.iter().map(|step| Node::new(step.clone(), "", catalog)).collect();
     is_among(&chain.passes, relationship)
         || is_among(&chain.unused, relationship)
-        || !outlets_for(chain, &nodes, relationship).is_empty()
+        || !edges_for(chain, &nodes, relationship).is_empty()
 }
 
 /// A node comes before those that it leads to.
@@ -110,8 +108,7 @@ pub fn of(units: &[Unit], catalog: Catalog) -> Vec<Node> {
         if let Some(first) = nodes.get_mut(start) {
             (first.comments, first.is_source) = (unit.comments.clone(), unit.is_source);
         }
-        (start + 1..nodes.len())
-            .for_each(|next| nodes[next - 1].outlets[0].destinations.push(next));
+        (start + 1..nodes.len()).for_each(|next| nodes[next - 1].edges[0].destinations.push(next));
         spans.push(start..nodes.len());
     }
     // For each unit, the nodes that get what is sent to it.
@@ -123,9 +120,9 @@ pub fn of(units: &[Unit], catalog: Catalog) -> Vec<Node> {
             if is_among(&chain.passes, relationship) {
                 add_missing(&mut own, &entries[*next]);
             } else if !is_among(&chain.unused, relationship) {
-                for (node, outlet) in outlets_for(chain, &nodes[span.clone()], relationship) {
+                for (node, edge) in edges_for(chain, &nodes[span.clone()], relationship) {
                     add_missing(
-                        &mut nodes[span.start + node].outlets[outlet].destinations,
+                        &mut nodes[span.start + node].edges[edge].destinations,
                         &entries[*next],
                     );
                 }

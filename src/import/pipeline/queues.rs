@@ -5,10 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::nodes::{Node, Outlet};
+use super::nodes::{Node, OutEdge};
 use crate::import::step::Argument;
 use crate::import::word::{claim, slug};
-use crate::stage::{Fate, MAIN};
+use crate::stage::{MAIN, Routing};
 
 /// The queue flags of each node in `order`.
 pub fn flags(nodes: &[Node], order: &[usize]) -> Vec<Vec<Argument>> {
@@ -20,25 +20,25 @@ pub fn flags(nodes: &[Node], order: &[usize]) -> Vec<Vec<Argument>> {
         let own = queue_of.remove(at).unwrap_or_else(|| MAIN.to_owned());
         let is_straight = node.destinations().count() == 1;
         let mut is_own_free = !queue_of.values().any(|queue| *queue == own);
-        for outlet in &node.outlets {
-            for next in &outlet.destinations {
+        for edge in &node.edges {
+            for next in &edge.destinations {
                 if queue_of.contains_key(next) {
                     continue;
                 }
-                let inherits = outlet.default == Fate::Stays || is_straight && !outlet.is_failure;
+                let inherits = edge.default == Routing::Stays || is_straight && !edge.is_failure;
                 let queue = match inherits && std::mem::take(&mut is_own_free) {
                     true => own.clone(),
-                    false => claim(&name_for(outlet, &nodes[*next]), &mut taken),
+                    false => claim(&name_for(edge, &nodes[*next]), &mut taken),
                 };
                 queue_of.insert(*next, queue);
             }
         }
         let mut flags =
             Vec::from_iter((own != MAIN).then(|| Argument::Flag("--from", own.as_str().into())));
-        for (index, outlet) in node.outlets.iter().enumerate() {
+        for (index, edge) in node.edges.iter().enumerate() {
             let queues: Vec<_> =
-                outlet.destinations.iter().map(|next| queue_of[next].as_str()).collect();
-            flags.extend(flag_for(node, outlet, index == 0, &own, &queues.join(",")));
+                edge.destinations.iter().map(|next| queue_of[next].as_str()).collect();
+            flags.extend(flag_for(node, edge, index == 0, &own, &queues.join(",")));
         }
         all.push(flags);
     }
@@ -46,32 +46,32 @@ pub fn flags(nodes: &[Node], order: &[usize]) -> Vec<Vec<Argument>> {
 }
 
 /// The relationship names the queue if it tells anything, and otherwise the stage that reads it.
-fn name_for(outlet: &Outlet, reader: &Node) -> String {
-    if outlet.relationship == "failure" && outlet.destinations.len() == 1 {
+fn name_for(edge: &OutEdge, reader: &Node) -> String {
+    if edge.relationship == "failure" && edge.destinations.len() == 1 {
         return "failed".to_owned();
     }
-    let is_telling = outlet.default != Fate::Stays || outlet.relationship.ends_with("matched");
-    let is_first = outlet.destinations.len() == 1 || outlet.default == Fate::OwnQueue;
-    slug(if is_telling && is_first { &outlet.relationship } else { &reader.name }, "queue")
+    let is_telling = edge.default != Routing::Stays || edge.relationship.ends_with("matched");
+    let is_first = edge.destinations.len() == 1 || edge.default == Routing::OwnQueue;
+    slug(if is_telling && is_first { &edge.relationship } else { &reader.name }, "queue")
 }
 
 fn flag_for(
     node: &Node,
-    outlet: &Outlet,
+    edge: &OutEdge,
     is_main: bool,
     own: &str,
     queues: &str,
 ) -> Option<Argument> {
-    let name = outlet.relationship.as_str();
-    match outlet.default {
+    let name = edge.relationship.as_str();
+    match edge.default {
         _ if node.step.is_sink && is_main && queues.is_empty() => None,
         _ if node.step.is_sink && is_main && queues == own => Some(Argument::Switch("--tee")),
-        Fate::Stays | Fate::OwnQueue if queues.is_empty() => {
+        Routing::Stays | Routing::OwnQueue if queues.is_empty() => {
             Some(Argument::Flag("--terminate", name.into()))
         }
         _ if queues.is_empty() => None,
-        Fate::Stays if queues == own => None,
-        Fate::OwnQueue if queues == name => None,
+        Routing::Stays if queues == own => None,
+        Routing::OwnQueue if queues == name => None,
         _ if is_main => Some(Argument::Flag("--to", queues.into())),
         _ => Some(Argument::Flag("--to", format!("{name}={queues}").into())),
     }

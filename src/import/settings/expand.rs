@@ -7,7 +7,7 @@ use super::{Settings, parameter_for};
 use crate::expression::Expression;
 use crate::import::declaration::Syntax;
 use crate::import::flow::{Component, Flow};
-use crate::import::references::{self, ParameterReference};
+use crate::import::references::{self, ParameterReference, Subject};
 use crate::import::secrets;
 use crate::import::variables::{self, Value, Variables};
 use crate::import::wiring::Trace;
@@ -192,21 +192,30 @@ impl Settings<'_, '_> {
         {
             return Word::variable(&name);
         }
-        let text = |text: &str| {
-            self.expand_parameters(text, Syntax::Expression, &|it| parameter_for(&it.name))
-        };
-        let (mut word, mut at) = (Word::default(), 0);
-        for subject in references::subjects(source) {
-            let Some(Variable { name, .. }) = self.variable(subject.name) else { continue };
+        let parameters = self
+            .parameters_in(source)
+            .into_iter()
+            .filter(|it| !references::is_in_string(source, it.span.start));
+        let mut edits: Vec<_> =
+            parameters.map(|it| (it.span, parameter_for(&self.parameter(it.name).name))).collect();
+        for Subject { span, name: subject } in references::subjects(source) {
+            let Some(Variable { name, .. }) = self.variable(subject) else { continue };
             // As in NiFi, an attribute hides a variable.
-            let (kept, replacement) = match self.is_set_anywhere(subject.name) {
-                true => (subject.span.end, format!(":replaceNull(${{{name}}})")),
-                false => (subject.span.start, name.clone()),
+            let (span, text) = match self.is_set_anywhere(subject) {
+                true => (span.end..span.end, format!(":replaceNull(${{{name}}})")),
+                false => (span, name.clone()),
             };
-            word.append(text(&source[at..kept]).then(replacement).then(Piece::Exported(name)));
-            at = subject.span.end;
+            edits.push((span, Word::from(text).then(Word::exported(&name))));
         }
-        word.then(text(&source[at..]))
+        edits.sort_by_key(|(span, _)| span.start);
+        let (mut word, mut at) = (Word::default(), 0);
+        for (span, replacement) in edits {
+            if let Some(before) = source.get(at..span.start) {
+                word.append(Word::from(before).then(replacement));
+                at = span.end;
+            }
+        }
+        word.then(&source[at..])
     }
 
     /// For one `${...}` in a flag that has the same value for all FlowFiles.

@@ -167,7 +167,9 @@ impl<'a, 'j> Settings<'a, 'j> {
         word: &Word,
         parse: impl Fn(&str) -> Result<T, E>,
     ) {
-        if let Some(Err(error)) = self.default_of(word).map(|text| parse(&text)) {
+        // The script's variables are not set yet, which only a parameter would be refused for.
+        let sample = self.default_of(word).map(|text| text.replace("#{FLOW_", "${FLOW_"));
+        if let Some(Err(error)) = sample.map(|text| parse(&text)) {
             self.refuse(name, format!("{error:#}").lines().next().unwrap_or_default());
         }
     }

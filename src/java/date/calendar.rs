@@ -2,16 +2,18 @@
 
 use std::fmt;
 
+use jiff::{SignedDuration, civil};
+
 use super::Error;
 
 pub(super) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 pub(super) const SECONDS_PER_DAY: i64 = 86_400;
 pub(super) const NANOS_PER_DAY: i64 = SECONDS_PER_DAY * NANOS_PER_SECOND;
-/// The calendar repeats, weekdays included, every 400 years.
+/// The calendar repeats, weekdays included, every 400 years. So the years that jiff has can stand
+/// in for Java's, which run far past 9999.
 pub(super) const DAYS_PER_CYCLE: i64 = 146_097;
 pub(super) const MAX_YEAR: i64 = 999_999_999;
-/// From 1 March of year 0, where a cycle starts if leap days come last, to 1970.
-const DAYS_BEFORE_EPOCH: i64 = 719_468;
+const EPOCH: civil::Date = civil::date(1970, 1, 1);
 
 /// A point in time. It prints as ISO 8601 in UTC, with 0, 3, 6 or 9 fraction digits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,34 +113,25 @@ pub struct Date {
 impl Date {
     /// A day past the end of the month becomes its last.
     pub(super) fn clamped(year: i64, month: i64, day: i64) -> Date {
-        let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let last = match month {
-            2 => 28 + i64::from(is_leap),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        let day = day.min(last);
-        Date { year, month, day }
+        let last = Date { year, month, day: 1 }.in_first_cycle().days_in_month();
+        Date { year, month, day: day.min(last.into()) }
     }
 
     pub(super) fn from_epoch_day(epoch_day: i64) -> Date {
-        let days = epoch_day + DAYS_BEFORE_EPOCH;
-        let (cycle, day) = (days.div_euclid(DAYS_PER_CYCLE), days.rem_euclid(DAYS_PER_CYCLE));
-        let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
-        let day = day - (365 * year + year / 4 - year / 100);
-        let months_since_march = (5 * day + 2) / 153;
-        Date {
-            year: cycle * 400 + year + i64::from(months_since_march >= 10),
-            month: (months_since_march + 2) % 12 + 1,
-            day: day - (153 * months_since_march + 2) / 5 + 1,
-        }
+        let date = EPOCH
+            + SignedDuration::from_secs(epoch_day.rem_euclid(DAYS_PER_CYCLE) * SECONDS_PER_DAY);
+        let year = i64::from(date.year()) + 400 * epoch_day.div_euclid(DAYS_PER_CYCLE);
+        Date { year, month: date.month().into(), day: date.day().into() }
+    }
+
+    /// The same day of the cycle that starts in year 0.
+    fn in_first_cycle(self) -> civil::Date {
+        civil::date(self.year.rem_euclid(400) as i16, self.month as i8, self.day as i8)
     }
 
     pub(super) fn epoch_day(self) -> i64 {
-        let year = self.year - i64::from(self.month <= 2);
-        let (cycle, year) = (year.div_euclid(400), year.rem_euclid(400));
-        let day = (153 * ((self.month + 9) % 12) + 2) / 5 + self.day - 1;
-        cycle * DAYS_PER_CYCLE + 365 * year + year / 4 - year / 100 + day - DAYS_BEFORE_EPOCH
+        let days = self.in_first_cycle().duration_since(EPOCH).as_secs() / SECONDS_PER_DAY;
+        days + self.year.div_euclid(400) * DAYS_PER_CYCLE
     }
 
     pub(super) fn plus_days(self, days: i64) -> Date {
@@ -147,11 +140,11 @@ impl Date {
 
     /// From 1 for Sunday.
     pub(super) fn weekday(self) -> i64 {
-        (self.epoch_day() + 4).rem_euclid(7) + 1
+        self.in_first_cycle().weekday().to_sunday_one_offset().into()
     }
 
     pub(super) fn day_of_year(self) -> i64 {
-        self.epoch_day() - Date::clamped(self.year, 1, 1).epoch_day() + 1
+        self.in_first_cycle().day_of_year().into()
     }
 
     /// The Saturday that ends this day's week, whose year is the week's year.
@@ -175,7 +168,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn days_agree_with_jiff() {
+    fn days_in_any_cycle_agree_with_jiff() {
         for day in (-4_000_000..2_900_000).step_by(997) {
             let theirs = jiff::Timestamp::from_second(day * SECONDS_PER_DAY).unwrap();
             let theirs = jiff::tz::Offset::UTC.to_datetime(theirs);

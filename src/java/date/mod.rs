@@ -1,11 +1,12 @@
 //! Dates as `java.time` has them: `DateTimeFormatter` patterns in US English, zones and amounts.
 //!
-//! Zone rules come from jiff. The calendar is our own, because Java's runs far past year 9999.
+//! The calendar and the rules of zones come from jiff.
 
 mod amount;
 mod calendar;
 mod field;
 mod format;
+mod offset;
 mod parse;
 mod pattern;
 mod resolve;

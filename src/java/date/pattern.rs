@@ -74,6 +74,20 @@ impl Number {
 }
 
 impl Pattern {
+    /// Whether it has a year or a day and no month, but minutes that belong to no hour.
+    pub fn has_minutes_for_month(&self) -> bool {
+        use Field::*;
+        let has = |fields: &[Field]| {
+            self.items.iter().any(|item| matches!(item, Item::Number(Number { field, .. }) | Item::Name(field, _) if fields.contains(field)))
+        };
+        let minutes =
+            self.items.iter().filter(|item| matches!(item, Item::Number(it) if it.field == Minute));
+        let hours = usize::from(has(&[Hour, ClockHour, HalfDayHour, HalfDayClockHour]));
+        minutes.count() > hours
+            && has(&[Year, YearOfEra, WeekYear, Day])
+            && !has(&[Month, DayOfYear])
+    }
+
     pub fn compile(pattern: &str) -> Result<Pattern, Error> {
         let mut items = Vec::new();
         let mut open_sections = 0usize;

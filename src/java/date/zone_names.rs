@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::field::Style;
-use super::format::write_gmt_offset;
+use super::offset::write_gmt_offset;
 use super::{Instant, Zone};
 
 struct Names {

@@ -10,7 +10,7 @@ static MARKS: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(known(r"\p{Mn}")
 static BASES: LazyLock<CharSet> = LazyLock::new(|| CharSet::new(known(r"[\pL\d]")));
 
 /// Whether `c` is a combining mark, which `\b` counts to the letter or digit that it sits on.
-pub fn is_mark(c: char) -> bool {
+pub fn is_combining_mark(c: char) -> bool {
     c >= '\u{300}' && MARKS.contains(c)
 }
 
@@ -49,8 +49,8 @@ fn ends_in_word(text: &str, is_unicode: bool) -> bool {
     const MOST_MARKS: usize = 64;
     match text.chars().next_back() {
         Some(c) if is_unicode => regex_syntax::is_word_character(c),
-        Some(c) if is_mark(c) => {
-            let base = text.chars().rev().take(MOST_MARKS).find(|c| !is_mark(*c));
+        Some(c) if is_combining_mark(c) => {
+            let base = text.chars().rev().take(MOST_MARKS).find(|c| !is_combining_mark(*c));
             base.is_some_and(|base| BASES.contains(base))
         }
         last => last.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_'),

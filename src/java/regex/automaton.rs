@@ -10,7 +10,7 @@ use regex_automata::{Input, meta};
 use regex_syntax::hir::{Capture, Class, Hir, Look, Repetition};
 
 use super::Slot;
-use super::anchor::is_mark;
+use super::anchor::is_combining_mark;
 use super::tree::{Anchor, Node, RARE_TERMINATORS, Terminators, set_of_chars};
 
 #[derive(Debug)]
@@ -57,7 +57,7 @@ impl Automata {
         let is_misread = |c| {
             self.has_non_boundary
                 || self.has_line_anchor && RARE_TERMINATORS.contains(&c)
-                || self.has_boundary && is_mark(c)
+                || self.has_boundary && is_combining_mark(c)
         };
         if minds_characters && !text.is_ascii() && text.chars().any(is_misread) {
             return None;

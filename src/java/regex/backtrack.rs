@@ -242,7 +242,7 @@ impl<'a> Search<'a> {
                 Some(onward(0))
             }
             Instruction::Jump(target) => Some((target, at)),
-            Instruction::Mark(register) => {
+            Instruction::Save(register) => {
                 self.set(register, Some(at))?;
                 Some(onward(0))
             }
@@ -308,7 +308,7 @@ impl<'a> Search<'a> {
         let run = &self.text[floor..at];
         let mut following = self.program.instructions[pc..].iter();
         let is_note =
-            |i: &&Instruction| matches!(i, Instruction::Mark(_) | Instruction::Capture { .. });
+            |i: &&Instruction| matches!(i, Instruction::Save(_) | Instruction::Capture { .. });
         let kept = match following.by_ref().take(4).find(|instruction| !is_note(instruction)) {
             Some(Instruction::Text(text)) => memchr::memrchr(text.as_bytes()[0], run.as_bytes())?,
             _ => run.char_indices().next_back()?.0,

@@ -44,7 +44,7 @@ pub enum Instruction {
     Fork(usize),
     Jump(usize),
     /// Notes the position in a register.
-    Mark(usize),
+    Save(usize),
     /// Sets a group from the position in a register to here.
     Capture {
         group: usize,
@@ -191,7 +191,7 @@ impl Program {
             Node::Choice(branches) => self.add_choice(branches),
             Node::Group(group, body) => {
                 let start = self.registers(1);
-                self.push(Instruction::Mark(start));
+                self.push(Instruction::Save(start));
                 self.add(body);
                 self.push(Instruction::Capture { group: *group, start });
             }

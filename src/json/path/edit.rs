@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::evaluate::{Evaluator, Hit};
+use super::evaluate::{Evaluator, PathMatch};
 use super::tree::Step;
 use super::{Path, PathError};
 use crate::json::string::quote;
@@ -79,7 +79,7 @@ impl Path {
         }
         let mut targets = BTreeMap::new();
         evaluator.visit(&steps, root, &mut |hit| {
-            let Hit::Node(node) = hit else {
+            let PathMatch::Node(node) = hit else {
                 return Err(
                     PathError::Unfit("a function's result cannot be changed".to_owned()).into()
                 );

@@ -12,7 +12,7 @@ use crate::json::document::Elements;
 use crate::json::{Document, Invalid, Kind, Node};
 
 /// A value that a path leads to.
-pub enum Hit<'d> {
+pub enum PathMatch<'d> {
     Node(Node<'d>),
     /// Canonical JSON that is not in the document, such as a function's result.
     Made(String),
@@ -26,7 +26,7 @@ pub enum Stop {
     Declined,
 }
 
-pub type Sink<'s, 'd> = &'s mut dyn FnMut(Hit<'d>) -> Result<(), Stop>;
+pub type Sink<'s, 'd> = &'s mut dyn FnMut(PathMatch<'d>) -> Result<(), Stop>;
 
 pub struct Evaluator<'r> {
     root: Node<'r>,
@@ -108,7 +108,7 @@ impl<'r> Evaluator<'r> {
     }
 
     /// While the steps so far are `definite`, what is missing makes the path not found. Later it is
-    /// passed over, and so is an index out of range at any time.
+    /// skipped, and so is an index out of range at any time.
     pub fn walk<'d>(
         &self,
         steps: &[Step],
@@ -118,7 +118,7 @@ impl<'r> Evaluator<'r> {
     ) -> Result<(), Stop> {
         let Some((step, rest)) = steps.split_first() else {
             self.budget.spend_on(node.json().len())?;
-            return sink(Hit::Node(node));
+            return sink(PathMatch::Node(node));
         };
         self.budget.spend_on(node.cost())?;
         let missing = || if definite { Err(Stop::NotFound) } else { Ok(()) };
@@ -165,8 +165,8 @@ impl<'r> Evaluator<'r> {
                 Ok(())
             }
             (Step::Call(function, arguments), _) => match self.call(function, arguments, node)? {
-                Hit::Node(result) => follow(result),
-                Hit::Made(result) => self.walk_made(rest, result, definite, sink),
+                PathMatch::Node(result) => follow(result),
+                PathMatch::Made(result) => self.walk_made(rest, result, definite, sink),
             },
         }
     }
@@ -195,10 +195,12 @@ impl<'r> Evaluator<'r> {
             return Err(self.too_large().into());
         }
         if steps.is_empty() {
-            return sink(Hit::Made(json));
+            return sink(PathMatch::Made(json));
         }
         let made = Document::of_canonical(&json).map_err(PathError::from)?;
-        self.walk(steps, made.root(), definite, &mut |hit| sink(Hit::Made(hit.into_json().into())))
+        self.walk(steps, made.root(), definite, &mut |hit| {
+            sink(PathMatch::Made(hit.into_json().into()))
+        })
     }
 
     /// Applies the steps after `..` to one of the containers that it passes.
@@ -253,7 +255,7 @@ impl<'r> Evaluator<'r> {
         function: &Function,
         arguments: &[Operand],
         subject: Node<'d>,
-    ) -> Result<Hit<'d>, Stop> {
+    ) -> Result<PathMatch<'d>, Stop> {
         let mut list = String::from("[");
         for argument in arguments {
             list.extend((list.len() > 1).then_some(','));
@@ -345,11 +347,11 @@ fn lenient<T>(result: Result<Option<T>, PathError>) -> Result<Option<T>, PathErr
     }
 }
 
-impl<'d> Hit<'d> {
+impl<'d> PathMatch<'d> {
     pub fn into_json(self) -> Cow<'d, str> {
         match self {
-            Hit::Node(node) => node.json().into(),
-            Hit::Made(json) => json.into(),
+            PathMatch::Node(node) => node.json().into(),
+            PathMatch::Made(json) => json.into(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The functions that may end a path.
 
 use super::PathError;
-use super::evaluate::Hit;
+use super::evaluate::PathMatch;
 use super::tree::position;
 use crate::java::number::Number;
 use crate::json::string::quote;
@@ -48,7 +48,11 @@ impl Function {
         )
     }
 
-    pub fn apply<'d>(&self, subject: Node<'d>, arguments: &[Node]) -> Result<Hit<'d>, PathError> {
+    pub fn apply<'d>(
+        &self,
+        subject: Node<'d>,
+        arguments: &[Node],
+    ) -> Result<PathMatch<'d>, PathError> {
         let made = match (self, subject.kind()) {
             (Function::Length, Kind::Array | Kind::Object) => {
                 subject.children().count().to_string()
@@ -70,14 +74,14 @@ impl Function {
                 let elements = subject.elements().map(Node::json);
                 list(elements.chain(arguments.iter().map(|argument| argument.json())))
             }
-            (Function::Append, _) => return Ok(Hit::Node(subject)),
+            (Function::Append, _) => return Ok(PathMatch::Node(subject)),
             (Function::Aggregate(combine), _) => {
                 let all = numbers(subject.elements()).chain(numbers(spread(arguments)));
                 aggregate(&all.collect::<Vec<_>>(), *combine)?
             }
             (Function::Unknown(cause), _) => return Err(unfit(cause)),
         };
-        Ok(Hit::Made(made))
+        Ok(PathMatch::Made(made))
     }
 }
 
@@ -89,10 +93,10 @@ fn list<'a>(elements: impl Iterator<Item = &'a str>) -> String {
     format!("[{}]", elements.collect::<Vec<_>>().join(","))
 }
 
-fn element(array: Node<'_>, index: i64) -> Result<Hit<'_>, PathError> {
+fn element(array: Node<'_>, index: i64) -> Result<PathMatch<'_>, PathError> {
     let position = position(index, array.elements().count());
     let element = position.and_then(|position| array.elements().nth(position));
-    element.map(Hit::Node).ok_or_else(|| {
+    element.map(PathMatch::Node).ok_or_else(|| {
         PathError::Unfit(format!(
             "the function finds no such element in {}",
             array.kind().described()

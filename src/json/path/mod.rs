@@ -32,7 +32,7 @@ pub struct Path {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PathError {
-    /// The text is no path.
+    /// The text is not a path.
     Syntax(String),
     /// The path cannot be applied to this document, as `sum()` to an empty array.
     Unfit(String),

@@ -103,7 +103,16 @@ impl<'a> Parser<'a> {
     pub fn operand(&mut self) -> Parsed<Operand> {
         self.skip_spaces();
         if self.rest.starts_with(['@', '$']) {
-            return self.inner().map(Operand::Path);
+            let (start, inner) = (self.rest, self.inner()?);
+            let last_names = start[..start.len() - self.rest.len()].rsplit([']', ')']).next();
+            let mut after_sign = last_names.unwrap_or_default().split(['/', '*', '+', '%']).skip(1);
+            if after_sign
+                .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || "@$".contains(c)))
+            {
+                self.rest = start;
+                return self.refuse("a filter cannot calculate; a name with such a sign in it needs brackets, as in @['a/1']");
+            }
+            return Ok(Operand::Path(inner));
         }
         let start = self.rest;
         let literal = self.literal()?;

@@ -6,7 +6,7 @@ use anyhow::{Context as _, anyhow, ensure};
 use smallvec::smallvec;
 
 use super::Formula;
-use super::select::{Context, Found, Values};
+use super::select::{Context, Selected, Values};
 use crate::expression::{Expression, nearest};
 use crate::flowfile::Scope;
 use crate::java::date::{Instant, Mode, Pattern, Zone};
@@ -181,10 +181,10 @@ impl Call {
         let mut all = all.collect::<Result<Vec<_>, _>>()?;
         let blame = |reason| format!("{}(): {reason}", self.name);
         if let Body::Whole(body) = self.body {
-            return Ok(smallvec![Found::made(body(all, context).map_err(blame)?)]);
+            return Ok(smallvec![Selected::made(body(all, context).map_err(blame)?)]);
         }
         if all[0].is_empty() {
-            all[0].push(Found::made(Value::Null));
+            all[0].push(Selected::made(Value::Null));
         }
         let (null, mut size) = (Value::Null, 0);
         let values =
@@ -204,7 +204,7 @@ impl Call {
             let value = value.map_err(blame)?;
             size += value.text().map_or(0, |text| text.len());
             context.admit(size)?;
-            results.push(Found { name: subject.name, value: Cow::Owned(value) });
+            results.push(Selected { name: subject.name, value: Cow::Owned(value) });
         }
         Ok(results)
     }

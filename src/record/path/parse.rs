@@ -171,7 +171,7 @@ impl<'t, 'e> Parser<'t, 'e> {
             Some('0'..='9' | '-') => {
                 let number = self.take_while(|it| it.is_ascii_digit() || "-.".contains(it));
                 let json =
-                    crate::record::number::to_json(number, crate::record::DecimalMark::Point);
+                    crate::record::number::to_json(number, crate::record::DecimalSeparator::Point);
                 json.ok().map(Formula::Number).with_context(|| format!("{number} is not a number"))
             }
             _ if self.eat(EMBEDDED) => Ok(Formula::Text(vec![self.next_embedded()?])),

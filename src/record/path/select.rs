@@ -14,7 +14,7 @@ use crate::json::Kind;
 use crate::record::value::{Field, Location, Object, Value};
 
 pub type Locations = SmallVec<[Location; 2]>;
-pub type Values<'r> = SmallVec<[Found<'r>; 1]>;
+pub type Values<'r> = SmallVec<[Selected<'r>; 1]>;
 
 /// Predicates within predicates multiply their work, so one record has only so many steps.
 const MOST_STEPS: usize = 100_000_000;
@@ -27,7 +27,7 @@ pub struct Context<'a> {
     steps_left: Cell<usize>,
 }
 
-pub struct Found<'r> {
+pub struct Selected<'r> {
     pub name: &'r str,
     pub value: Cow<'r, Value<'r>>,
 }
@@ -234,9 +234,9 @@ fn descend(
     }
 }
 
-impl<'r> Found<'r> {
+impl<'r> Selected<'r> {
     pub fn made(value: Value<'r>) -> Self {
-        Found { name: "", value: Cow::Owned(value) }
+        Selected { name: "", value: Cow::Owned(value) }
     }
 }
 
@@ -251,7 +251,7 @@ impl Formula {
             Formula::Path(path) => {
                 let found = path.select(record, here, context)?.into_iter();
                 return Ok(found
-                    .map(|at| Found {
+                    .map(|at| Selected {
                         name: record.name_at(&at),
                         value: Cow::Borrowed(record.at(&at)),
                     })
@@ -268,7 +268,7 @@ impl Formula {
                     sides[0].values(record, here, context)?,
                     sides[1].values(record, here, context)?,
                 );
-                let order = |left: &Found| {
+                let order = |left: &Selected| {
                     compare(&left.value, &right.first()?.value, orders == &[Ordering::Equal])
                 };
                 Value::boolean(
@@ -276,7 +276,7 @@ impl Formula {
                 )
             }
         };
-        Ok(smallvec![Found::made(value)])
+        Ok(smallvec![Selected::made(value)])
     }
 
     /// What a field is set to. Several fields make an object, or an array if names repeat.
@@ -287,7 +287,7 @@ impl Formula {
         context: &Context,
     ) -> Result<(Value<'static>, usize), String> {
         let (mut fields, mut size) = (Vec::new(), 0);
-        for Found { name, value } in self.values(record, here, context)? {
+        for Selected { name, value } in self.values(record, here, context)? {
             size += 1 + value.text().map_or(0, |text| text.len());
             context.admit(size)?;
             fields.push(Field::new(name, value.into_owned()));

@@ -22,7 +22,7 @@ pub struct Part<'a> {
     /// has its parent's.
     pub selector: Option<&'a str>,
     pub position: u64,
-    /// What the command can be given again once the cause is mended.
+    /// What the command can be given again once the cause is fixed.
     pub content: &'a [u8],
 }
 

@@ -132,7 +132,7 @@ impl Output {
         self.outlet.flush()
     }
 
-    /// A line about `item` that is no failure. Floods are summarised.
+    /// A line about `item` that is not a failure. Floods are summarised.
     pub fn warn(&mut self, item: &Item, message: impl Display) {
         self.report.warn(item, message);
     }

@@ -27,7 +27,7 @@ const MANUAL: Manual = Manual {
         file. It touches only files inside a DIR that are unchanged since they were read. With no \
         DIR it only reports, for a flow that starts with generateflowfile or invokehttp.
 
-        Its exit status speaks for the whole pipeline, so no pipefail is needed: 3 if any stage \
+        Its exit status covers the whole pipeline, so no pipefail is needed: 3 if any stage \
         did not run to its end, 1 if any stage had failures or a source had to stay.",
     examples: r#"
 # Convert each file, then move it to done/
@@ -37,11 +37,11 @@ people_part_1.csv
 people_part_2.csv
 products_part_1.csv
 
-# Leave the folder as it is, and pass over what an earlier run has settled
+# Leave the folder as it is, and skip what an earlier run has settled
 $ getfile in --receipts --state seen | putfile out | ackfile in --state seen
 $ getfile in --state seen | el-eval '${filename}'
 "#,
-    reads: "Those of receipts, under the reserved prefix.",
+    reads: "The reserved ones of receipts.",
     relationships: &[],
     idle_flags: &[
         "framed",
@@ -107,7 +107,7 @@ const UNDELIVERED: &str = "its data reached ackfile undelivered";
 
 impl Ackfile {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
-        ensure!(!common.queues.chooses_queues(), "it answers for every queue; drop --from");
+        ensure!(!common.queues.chooses_queues(), "it checks every queue; drop --from");
         let mut dirs = Vec::new();
         for dir in &args.dirs {
             dirs.push(fs::canonicalize(dir).with_context(|| dir.display().to_string())?);

@@ -35,6 +35,7 @@ $ flowcat story.txt | attributestojson filename --attribute meta | el-eval '${me
 "#,
     reads: "Those that are chosen.",
     writes: "mime.type, or the one that --attribute names.",
+    idle_flags: &["max-buffer"],
     ..Manual::FILTER
 };
 

@@ -16,7 +16,7 @@ const MANUAL: Manual = Manual {
     name: "compresscontent",
     summary: "Compress or decompress content with gzip, zstd, bzip2 or xz",
     description: "Compresses the content of each FlowFile, and adds the format's extension to its \
-        name. With -d it tells the format from the content, and removes the extension. Content that \
+        name. With -d it detects the format, and removes the extension. Content that \
         is cut short, damaged or not compressed fails.
 
         The commands that read text, CSV or JSON need no such stage for gzip and zstd.",

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use super::shared::records::{CsvArgs, JsonOutput, RecipeArgs, Settings, ValueArgs};
 use crate::import;
 use crate::json::Shape;
-use crate::record::{Cells, Empty, Evidence, Format, Inference, Shaping, ToJson};
+use crate::record::{Cells, ColumnStats, Empty, Format, Inference, Shaping, ToJson};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
 
 const MANUAL: Manual = Manual {
@@ -128,11 +128,11 @@ impl Csv2json {
         Ok((tool, plan))
     }
 
-    fn gather_evidence(&self, item: &Item, out: &mut Output) -> stage::Result<Evidence> {
+    fn gather_evidence(&self, item: &Item, out: &mut Output) -> stage::Result<ColumnStats> {
         item.rewindable()?;
         let (mut pass, layout) = self.settings.open(item, out)?;
         let (inference, mut evidence) =
-            (Inference(self.settings.values.conventions(layout.as_ref())), Evidence::default());
+            (Inference(self.settings.values.conventions(layout.as_ref())), ColumnStats::default());
         pass.survey(layout.as_ref(), &inference, |found, _| {
             evidence.merge(&found.extra);
             Ok(())
@@ -155,7 +155,7 @@ impl Csv2json {
 impl Tool for Csv2json {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let evidence =
-            if self.infers { self.gather_evidence(item, out)? } else { Evidence::default() };
+            if self.infers { self.gather_evidence(item, out)? } else { ColumnStats::default() };
         let (mut pass, layout) = self.settings.open(item, out)?;
         let layout = layout.expect("the format is CSV");
         let job = self.settings.job(Some(&layout), item);

@@ -11,7 +11,7 @@ const DESCRIPTION: &str = "Wherever a command takes an expression, it takes NiFi
     each ${...} is replaced by its result. In a shell, put the whole in single quotes and use \
     double quotes inside.
 
-    A mistake that no input could mend is refused at the start, with status 2. Anything else fails \
+    A mistake that no input could fix is refused at the start, with status 2. Anything else fails \
     one FlowFile, and the rest go on. el-eval tries, checks and explains an expression.";
 
 const SYNTAX: &[(&str, &str)] = &[

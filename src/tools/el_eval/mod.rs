@@ -110,7 +110,7 @@ impl ElEval {
         let text = args.expression.as_deref();
         let (listing, source) =
             if args.functions { (reference::listing(text)?, None) } else { (String::new(), text) };
-        let expression = Expression::compile(source.unwrap_or_default())?;
+        let expression = Expression::of_flag(source.unwrap_or_default())?;
         let (overrides, attributes): (Vec<_>, Vec<_>) = (common.attr.iter().cloned())
             .partition(|(name, _)| name == "uuid" || PROPERTIES.contains(&name.as_str()));
         attributes.iter().try_for_each(|(name, _)| check_settable(name)).context("--attr")?;

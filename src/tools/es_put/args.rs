@@ -48,8 +48,8 @@ pub struct Args {
 
     /// Let the server choose ids
     ///
-    /// A replay then duplicates documents, and a lost reply ends the run with status 3 because a
-    /// resend could.
+    /// A replay then duplicates documents, and a lost reply ends the run with status 3, because
+    /// sending the request again could duplicate them too.
     #[arg(long, group = "ids", hide_short_help = true)]
     pub auto_id: bool,
 

@@ -14,7 +14,7 @@ use crate::flowfile::IN_MEMORY;
 use crate::stage::values::show_count;
 use crate::stage::{self, Error, Item, Open, Report};
 
-/// What a ticket or an open FlowFile takes in memory beyond its text, roughly.
+/// What a entry or an open FlowFile takes in memory beyond its text, roughly.
 const OVERHEAD: usize = 128;
 const MOST_REMEMBERED_INDICES: usize = 10_000;
 
@@ -34,23 +34,23 @@ pub struct Dispatcher {
     /// Known from the first contact, which waits until there is something to send.
     contact: Option<(Dialect, Instant)>,
     batch: Batch,
-    tickets: Vec<Ticket>,
+    entries: Vec<Entry>,
     /// The memory held for the filling batch beside its body.
     weight: usize,
-    in_flight: VecDeque<Flight>,
+    in_flight: VecDeque<InFlight>,
     account: Account,
     /// How many documents have had each effect.
     effects: [u64; 4],
 }
 
-struct Flight {
+struct InFlight {
     batch: Arc<Batch>,
-    tickets: Vec<Ticket>,
+    entries: Vec<Entry>,
     thread: JoinHandle<anyhow::Result<Vec<Verdict>>>,
 }
 
-/// One thing to book.
-enum Ticket {
+/// One thing to account for when the reply has come.
+enum Entry {
     /// A document, which gets the batch's next verdict.
     Sent(Place, Original, Option<stage::Target>),
     Refused(Place, Vec<u8>, String),
@@ -71,7 +71,7 @@ impl Dispatcher {
             mapped: HashSet::new(),
             contact: None,
             batch: Batch::default(),
-            tickets: Vec::new(),
+            entries: Vec::new(),
             weight: 0,
             in_flight: VecDeque::new(),
             account: Account::default(),
@@ -90,11 +90,12 @@ impl Dispatcher {
     }
 
     fn dispatch(&mut self, open: &mut Open) -> stage::Result<()> {
-        if self.tickets.is_empty() {
+        if self.entries.is_empty() {
             return Ok(());
         }
-        let clash = self.in_flight.iter().rposition(|flight| flight.batch.overlaps(&self.batch));
-        for _ in 0..clash.map_or(0, |at| at + 1) {
+        let collision =
+            self.in_flight.iter().rposition(|flight| flight.batch.overlaps(&self.batch));
+        for _ in 0..collision.map_or(0, |at| at + 1) {
             self.land(open)?;
         }
         if self.in_flight.len() >= self.limits.requests {
@@ -110,8 +111,8 @@ impl Dispatcher {
         let batch = Arc::new(std::mem::take(&mut self.batch));
         let (loader, cargo) = (Arc::clone(&self.loader), Arc::clone(&batch));
         let thread = thread::Builder::new().spawn(move || loader.load(&cargo))?;
-        let tickets = std::mem::take(&mut self.tickets);
-        self.in_flight.push_back(Flight { batch, tickets, thread });
+        let entries = std::mem::take(&mut self.entries);
+        self.in_flight.push_back(InFlight { batch, entries, thread });
         self.weight = 0;
         while self.in_flight.front().is_some_and(|flight| flight.thread.is_finished()) {
             self.land(open)?;
@@ -119,9 +120,9 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Waits for the oldest batch and books its tickets.
+    /// Waits for the oldest batch and books its entries.
     fn land(&mut self, open: &mut Open) -> stage::Result<()> {
-        let Some(Flight { batch, tickets, thread }) = self.in_flight.pop_front() else {
+        let Some(InFlight { batch, entries, thread }) = self.in_flight.pop_front() else {
             return Ok(());
         };
         if !thread.is_finished() {
@@ -129,9 +130,9 @@ impl Dispatcher {
         }
         let verdicts = thread.join().expect("loading does not panic").map_err(Error::Fatal)?;
         let mut verdicts = verdicts.into_iter();
-        for ticket in tickets {
-            match ticket {
-                Ticket::Sent(place, original, target) => {
+        for entry in entries {
+            match entry {
+                Entry::Sent(place, original, target) => {
                     let (item, out) = in_hand(open);
                     match verdicts.next().expect("one for each document") {
                         Verdict::Delivered(effect) => {
@@ -145,11 +146,11 @@ impl Dispatcher {
                         }
                     }
                 }
-                Ticket::Refused(place, document, why) => {
+                Entry::Refused(place, document, why) => {
                     let (item, out) = in_hand(open);
                     self.account.reject(item, place, &document, why, out)?;
                 }
-                Ticket::End(reading) => {
+                Entry::End(reading) => {
                     open.finish_oldest(|_, _| self.account.close(reading)).map_err(Error::Fatal)?;
                 }
             }
@@ -212,13 +213,13 @@ impl Destination for Dispatcher {
             _ => Original::Apart(candidate.document.to_vec()),
         };
         let apart = if let Original::Apart(document) = &original { document.len() } else { 0 };
-        self.tickets.push(Ticket::Sent(candidate.place, original, candidate.target));
+        self.entries.push(Entry::Sent(candidate.place, original, candidate.target));
         if apart > 0 { self.hold(apart, open) } else { Ok(()) }
     }
 
     fn refuse(&mut self, candidate: Candidate, why: String, open: &mut Open) -> stage::Result<()> {
         self.hold(candidate.document.len() + why.len(), open)?;
-        self.tickets.push(Ticket::Refused(candidate.place, candidate.document.to_vec(), why));
+        self.entries.push(Entry::Refused(candidate.place, candidate.document.to_vec(), why));
         Ok(())
     }
 
@@ -231,7 +232,7 @@ impl Destination for Dispatcher {
         if let Err(Error::Fatal(cause)) = reading {
             return Err(cause);
         }
-        self.tickets.push(Ticket::End(reading));
+        self.entries.push(Entry::End(reading));
         self.hold(item.footprint(), open).map_err(Error::into_cause)
     }
 

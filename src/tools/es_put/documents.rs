@@ -8,7 +8,7 @@ use super::ids::{Identified, Ids};
 use crate::elastic::{Action, Op, is_action_line};
 use crate::flowfile::identity::Family;
 use crate::json::{self, Kind, Records, Shape};
-use crate::stage::{self, Clash, Error, Item, Open, Overwrites, Target, Watched};
+use crate::stage::{self, Collision, Error, Item, Open, Overwrites, Target, Watched};
 
 pub struct Documents {
     pub ids: Ids,
@@ -181,7 +181,7 @@ impl Documents {
         open: &mut Open,
     ) -> stage::Result<Target> {
         let target = Target::named(&(action, id));
-        if self.overwrites.clash(target, item)? == Some(Clash::Sibling)
+        if self.overwrites.collision(target, item)? == Some(Collision::Sibling)
             && !std::mem::replace(&mut self.has_warned, true)
         {
             let advice = "--id reads attributes, and --id-field reads the document";

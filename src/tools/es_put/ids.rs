@@ -48,7 +48,7 @@ impl Ids {
             Some("${uuid}") => Ids::Uuid,
             Some(id) => {
                 ensure!(!id.is_empty(), "--id is empty; --auto-id lets the server choose");
-                Ids::Expression(Expression::compile(id).context("--id")?)
+                Ids::Expression(Expression::of_flag(id).context("--id")?)
             }
             _ if !fields.is_empty() => Ids::Fields(
                 fields

@@ -98,7 +98,7 @@ impl EsPut {
     fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
         ensure!(
             !args.auto_id || matches!(args.op, Op::Index | Op::Create),
-            "this --op needs an id, so --auto-id cannot serve; use --id or --id-field"
+            "this --op needs an id, so --auto-id does not work with it; use --id or --id-field"
         );
         ensure!(
             args.pipeline.as_deref().is_none_or(str::is_empty)

@@ -35,7 +35,7 @@ fn is_same(one: &mut Target, other: &mut Target) -> bool {
 impl Targets {
     pub fn new(args: &Args) -> anyhow::Result<Self> {
         let compile = |at: usize, source: Option<&String>| {
-            Expression::compile(source.map_or("", String::as_str)).context(FLAGS[at])
+            Expression::of_flag(source.map_or("", String::as_str)).context(FLAGS[at])
         };
         let expressions = [
             compile(0, Some(&args.index))?,

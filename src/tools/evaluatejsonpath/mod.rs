@@ -17,7 +17,7 @@ use crate::import;
 use crate::json::{self, Document, Kind, Path, PathError};
 use crate::stage::values::assignments_and_files;
 use crate::stage::{
-    self, Common, Error, Fate, Framing, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
+    self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Relationship, Routing, Tool,
 };
 
 const MANUAL: Manual = Manual {
@@ -43,7 +43,7 @@ $ evaluatejsonpath --content '$.lines[*].sku' order.json; echo
 ["A1","B7"]
 "#,
     writes: "Each NAME.",
-    relationships: &[Relationship::new("matched", "The result"), Relationship::new(UNMATCHED, "Where --content finds nothing; by default that fails").by_default(Fate::Unused), Relationship::FAILURE],
+    relationships: &[Relationship::new("matched", "The result"), Relationship::new(UNMATCHED, "Where --content finds nothing; by default that fails").by_default(Routing::Unused), Relationship::FAILURE],
     ..Manual::FILTER
 };
 

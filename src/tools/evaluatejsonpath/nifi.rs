@@ -3,7 +3,7 @@
 use crate::import::declaration::{custom, flag};
 use crate::import::{Chain, Declaration, Processor, Settings, Step, Syntax};
 use crate::json::Path;
-use crate::stage::Fate;
+use crate::stage::Routing;
 use crate::tools::shared::nifi::{MAX_STRING_LENGTH, NULL_VALUE_REPRESENTATION};
 use crate::tools::shared::unmatched::UNMATCHED;
 
@@ -44,7 +44,7 @@ fn translate(settings: &Settings, mut step: Step) -> Chain {
     }
     if !to_attributes && !settings.is_connected(UNMATCHED) {
         // Without a flag these would fail, where NiFi dropped them.
-        step.relationships.push((UNMATCHED.to_owned(), Fate::Stays));
+        step.relationships.push((UNMATCHED.to_owned(), Routing::Stays));
     }
     step.into()
 }

@@ -19,8 +19,8 @@ use crate::expression::Expression;
 use crate::flowfile::{Content, MAX_ATTRIBUTE_BYTES, check_settable};
 use crate::import;
 use crate::stage::{
-    self, Batching, Common, Drain, Error, Fate, Framing, Item, Manual, Open, Outcome, Output, Plan,
-    Relationship, Role, values,
+    self, Batching, Common, Drain, Error, Framing, Item, Manual, Open, Outcome, Output, Plan,
+    Relationship, Role, Routing, values,
 };
 use exchange::Exchange;
 use process::{Ending, Finished, Process};
@@ -81,7 +81,7 @@ products
             NONZERO,
             "The output of a run that ends with another status than 0; by default that fails",
         )
-        .by_default(Fate::Unused),
+        .by_default(Routing::Unused),
         Relationship::ORIGINAL,
         Relationship::FAILURE,
     ],
@@ -185,7 +185,7 @@ struct Job {
 impl Executescript {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
         let compile = |word: &String| {
-            Expression::compile(word).context("in an argument (a shell's ${x} is written $${x})")
+            Expression::of_flag(word).context("in an argument (a shell's ${x} is written $${x})")
         };
         let words: Vec<_> = args.command.iter().map(compile).collect::<Result<_, _>>()?;
         let working_dir = args.working_dir.as_ref().map(compile).transpose()?;

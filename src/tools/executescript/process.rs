@@ -86,12 +86,12 @@ impl Process {
             let open = pipes
                 .into_iter()
                 .filter_map(|(pipe, event)| Some(PollFd::new(pipe.as_ref()?, event)));
-            let (mut open, patience) = (open.collect::<Vec<_>>(), self.time_left());
-            if open.is_empty() || patience == Some(Duration::ZERO) {
+            let (mut open, timeout) = (open.collect::<Vec<_>>(), self.time_left());
+            if open.is_empty() || timeout == Some(Duration::ZERO) {
                 return Ok(());
             }
-            let patience = patience.and_then(|time| Timespec::try_from(time).ok());
-            match poll(&mut open, patience.as_ref()) {
+            let timeout = timeout.and_then(|time| Timespec::try_from(time).ok());
+            match poll(&mut open, timeout.as_ref()) {
                 Ok(_) | Err(Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -129,7 +129,7 @@ fn non_blocking(pipe: Option<impl Into<OwnedFd>>) -> io::Result<Option<File>> {
     Ok(pipe)
 }
 
-/// Closes the pipe at the end of `input`, or when the program wants no more, which is no error.
+/// Closes the pipe at the end of `input`, or when the program wants no more, which is not an error.
 fn write_some(pipe: &mut Option<File>, input: &mut impl BufRead) -> io::Result<()> {
     let Some(file) = pipe else { return Ok(()) };
     match file.write(input.fill_buf()?) {

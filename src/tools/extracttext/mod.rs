@@ -17,7 +17,7 @@ use crate::stage::values::{assignments_and_files, show_size};
 use crate::stage::{
     self, Common, Error, Framing, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
 };
-use crate::text::{Charset, Restorer};
+use crate::text::{Charset, Reencoder};
 
 const MANUAL: Manual = Manual {
     name: "extracttext",
@@ -47,6 +47,7 @@ WARN on 2031-05-04
         Relationship::new(UNMATCHED, "The rest"),
         Relationship::FAILURE,
     ],
+    idle_flags: &["framed", "plain"],
     ..Manual::FILTER
 };
 
@@ -108,7 +109,7 @@ impl ExtractText {
         let (assignments, files) = assignments_and_files(&args.words)?;
         ensure!(!assignments.is_empty(), r"expected NAME=REGEX, as in 'order=Order (\d+)'");
         let patterns = assignments.into_iter().map(|(name, source)| {
-            check_settable(name).and(check_settable(&format!("{name}.0")))?;
+            check_settable(name).and(check_settable(&format!("{name}.queue")))?;
             Ok((name.to_owned(), compile(source, &args).with_context(|| name.to_owned())?))
         });
         let patterns = patterns.collect::<anyhow::Result<_>>()?;
@@ -143,9 +144,9 @@ fn compile(source: &str, args: &Args) -> anyhow::Result<Regex> {
 impl Tool for ExtractText {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let (bytes, charset) = self.read(item)?;
-        let (text, restorer) = charset.decode_losslessly(&bytes);
+        let (text, reencoder) = charset.decode_losslessly(&bytes);
         let args = &self.args;
-        let mut found = Findings { args, item, out, charset, restorer, has_set: false };
+        let mut found = Findings { args, item, out, charset, reencoder, has_set: false };
         for (name, regex) in &self.patterns {
             found.search(name, regex, &text)?;
         }
@@ -163,7 +164,7 @@ struct Findings<'a> {
     item: &'a Item,
     out: &'a mut Output,
     charset: Charset,
-    restorer: Restorer,
+    reencoder: Reencoder,
     has_set: bool,
 }
 
@@ -236,7 +237,7 @@ impl Findings<'_> {
     }
 
     fn set(&mut self, name: &str, value: &str) -> stage::Result<()> {
-        if value.chars().any(|c| self.restorer.is_stand_in(c)) {
+        if value.chars().any(|c| self.reencoder.is_stand_in(c)) {
             return Err(Error::failed(format_args!(
                 "{name}: the match is not valid {}; name the right --charset, such as windows-1252",
                 self.charset

@@ -89,7 +89,7 @@ pub fn arguments_for(processor: &str, properties: &[(&str, &str)]) -> Vec<String
 fn translate(args: Args) -> anyhow::Result<Printout> {
     let Some(path) = args.flow else {
         let output = reference::markdown(Catalog(COMMANDS));
-        return Ok(Printout { output, remarks: String::new(), status: Status::Success });
+        return Ok(Printout { output, diagnostics: String::new(), status: Status::Success });
     };
     let name =
         if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
@@ -98,8 +98,8 @@ fn translate(args: Args) -> anyhow::Result<Printout> {
         .with_context(|| name.into_owned())?;
     let status = if account.is_complete() { Status::Success } else { Status::SomeFailed };
     Ok(match args.check {
-        true => Printout { output: account.to_string(), remarks: String::new(), status },
-        false => Printout { output: script, remarks: account.to_string(), status },
+        true => Printout { output: account.to_string(), diagnostics: String::new(), status },
+        false => Printout { output: script, diagnostics: account.to_string(), status },
     })
 }
 

@@ -36,6 +36,7 @@ $ flowcat story.txt | flowcat --list
 "#,
     reads: "All of them, for its listings.",
     writes: "For plain input: uuid, filename, path and absolute.path.",
+    idle_flags: &["framed"],
     ..Manual::FILTER
 };
 
@@ -92,7 +93,7 @@ impl Flowcat {
         let view =
             args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
         let message =
-            args.message.as_deref().map(Expression::compile).transpose().context("--message")?;
+            args.message.as_deref().map(Expression::of_flag).transpose().context("--message")?;
         let describes = view.is_some() || args.log || message.is_some();
         let plan = Plan {
             framing: if view.is_some() { Framing::Plain } else { Framing::Framed },

@@ -79,7 +79,7 @@ struct Generator {
 
 impl Generator {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
-        let text = Expression::compile(args.text.as_deref().unwrap_or_default()).context("TEXT")?;
+        let text = Expression::of_flag(args.text.as_deref().unwrap_or_default()).context("TEXT")?;
         let receipts = if args.receipts { Receipts::Start } else { Receipts::Pass };
         let plan = Plan { framing: Framing::Framed, receipts, ..Plan::default() };
         let attributes = common.attr.iter().cloned().collect();

@@ -138,7 +138,7 @@ impl Memory {
         }
     }
 
-    /// A file that has gone since it was listed is no failure.
+    /// A file that has gone since it was listed is not a failure.
     pub fn complain(&mut self, path: PathBuf, error: &io::Error, out: &mut Emitter) {
         let name = path.display().to_string();
         let was_listed = self.folders.iter().any(|(folder, _)| path.parent() == Some(folder));

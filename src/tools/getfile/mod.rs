@@ -36,7 +36,7 @@ const MANUAL: Manual = Manual {
         and left for later if it is still changing. A run reads each version of a file once, even \
         if links give it several names.
 
-        Failure files, and a folder that ackfile moves files to, are passed over. --unpack reads \
+        Failure files, and a folder that ackfile moves files to, are skipped. --unpack reads \
         failure files, route folders and saved streams as the FlowFiles in them. With --receipts \
         and ackfile, that is the safe way to replay them.",
     examples: r#"
@@ -83,7 +83,7 @@ struct Args {
     #[arg(long)]
     unpack: bool,
 
-    /// Pass over the files that ackfile --state has noted here
+    /// Skip the files that ackfile --state has noted here
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
 }
@@ -125,7 +125,7 @@ impl Getfile {
         self.args.receipts || self.args.watch
     }
 
-    /// One pass over all the paths.
+    /// One skip all the paths.
     fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<()> {
         let Args { paths, selection, unpack, state, .. } = &self.args;
         let walk = Walk {
@@ -142,7 +142,7 @@ impl Getfile {
             match entry {
                 _ if interrupt::stop_requested() => return Ok(()),
                 Entry::Folder(path) => memory.note_folder(path),
-                Entry::PassedOver(path, why) => memory.notice(path, why, out),
+                Entry::Skipped(path, why) => memory.notice(path, why, out),
                 Entry::Unreadable(path, error) => memory.complain(path, &error, out),
                 Entry::File(file, metadata) if lists_first => memory.list(file, &metadata),
                 Entry::File(file, metadata) => {

@@ -108,12 +108,12 @@ pub enum Entry {
     File(Candidate, Metadata),
     Folder(PathBuf),
     /// Something that the user may have meant to be read, and what to do about it.
-    PassedOver(PathBuf, &'static str),
+    Skipped(PathBuf, &'static str),
     Unreadable(PathBuf, io::Error),
 }
 
-const KEPT: &str = "the FlowFiles kept here are passed over; getfile --unpack reads them";
-const DONE: &str = "it is passed over as a folder of settled files; to have it read, remove its \
+const KEPT: &str = "the FlowFiles kept here are skipped; getfile --unpack reads them";
+const DONE: &str = "it is skipped as a folder of settled files; to have it read, remove its \
     .flowfile-done";
 
 pub struct Walk<'a> {
@@ -163,7 +163,7 @@ impl Walk<'_> {
         match done_marker::read(&path) {
             marked if is_root || marked == Marked::No => Some(Entry::Folder(path)),
             Marked::Original if self.is_unattended => None,
-            _ => Some(Entry::PassedOver(path, DONE)),
+            _ => Some(Entry::Skipped(path, DONE)),
         }
     }
 
@@ -180,7 +180,7 @@ impl Walk<'_> {
         // Kept files lie two levels below the folder of --failure. Naming that folder is taken as
         // asking for them, unless the flow is unattended or the folder is its own.
         if !self.unpacks && depth >= 2 && keep::is_kept_file(path) {
-            let notice = || Entry::PassedOver(atomic::folder_of(path).to_owned(), KEPT);
+            let notice = || Entry::Skipped(atomic::folder_of(path).to_owned(), KEPT);
             if depth > 2 {
                 return Ok((!self.is_unattended).then(notice));
             } else if self.is_unattended || self.is_failure_dir(root) {

@@ -19,8 +19,8 @@ use crate::http::{Client, ClientOptions, Retries, Timeout};
 use crate::import;
 use crate::stage::values::show_size;
 use crate::stage::{
-    self, Batching, Common, Drain, Error, Fate, Framing, Input, Item, Manual, Open, Outcome,
-    Output, Plan, Receipts, Relationship, Role,
+    self, Batching, Common, Drain, Error, Framing, Input, Item, Manual, Open, Outcome, Output,
+    Plan, Receipts, Relationship, Role, Routing,
 };
 use args::Args;
 use call::{Caller, Ending, Finished, Response};
@@ -66,9 +66,9 @@ $ echo order | invokehttp -a code=T3Nsbw== --response-attribute city "$API"'/bas
     ],
     relationships: &[
         Relationship::new(RESPONSE, "The body of a 2xx response").or(&["success"]),
-        Relationship::new(ORIGINAL, "The request after a 2xx, only with --to. It is the first under --sink and --response-attribute").by_default(Fate::Unused),
-        Relationship::new(RETRY, "The request after a 429 or 5xx that outlasts the retries, only with --to").by_default(Fate::Unused),
-        Relationship::new(NO_RETRY, "The request after any other status; without --to it fails").by_default(Fate::Unused),
+        Relationship::new(ORIGINAL, "The request after a 2xx, only with --to. It is the first under --sink and --response-attribute").by_default(Routing::Unused),
+        Relationship::new(RETRY, "The request after a 429 or 5xx that outlasts the retries, only with --to").by_default(Routing::Unused),
+        Relationship::new(NO_RETRY, "The request after any other status; without --to it fails").by_default(Routing::Unused),
         Relationship::FAILURE,
     ],
     ..Manual::FILTER
@@ -135,7 +135,7 @@ impl InvokeHttp {
         if passes_request {
             plan.main_relationship = Some(ORIGINAL);
             plan.relationships =
-                vec![(ORIGINAL.to_owned(), Fate::Stays), (RESPONSE.to_owned(), Fate::Unused)];
+                vec![(ORIGINAL.to_owned(), Routing::Stays), (RESPONSE.to_owned(), Routing::Unused)];
         }
         match (args.sink, passes_request) {
             (true, _) => plan.role = Role::Sink { tee: args.tee },

@@ -4,7 +4,7 @@ use super::{NO_RETRY, ORIGINAL, RESPONSE, RETRY};
 use crate::http::HeaderName;
 use crate::import::declaration::{custom, flag, ignored, operand, switch, unsupported};
 use crate::import::{Chain, Declaration, Input, Processor, Property, Settings, Step, Syntax, Word};
-use crate::stage::Fate;
+use crate::stage::Routing;
 use crate::tools::shared::nifi::{
     SSL_CONTEXT_SERVICE, SSL_SERVICE, add_certificates, add_jobs, set_attribute,
 };
@@ -177,7 +177,7 @@ fn post_http(settings: &Settings, mut step: Step) -> Chain {
 
 fn passing_request(mut step: Step) -> Step {
     step.relationships =
-        vec![(ORIGINAL.to_owned(), Fate::Stays), (RESPONSE.to_owned(), Fate::Unused)];
+        vec![(ORIGINAL.to_owned(), Routing::Stays), (RESPONSE.to_owned(), Routing::Unused)];
     Step { main: Some(ORIGINAL.to_owned()), ..step }
 }
 
@@ -204,7 +204,7 @@ fn add_dynamic_headers(settings: &Settings, step: &mut Step) {
             _ if name.starts_with("post:form:") => {
                 settings.refuse(name, "no command supports multipart forms")
             }
-            _ => settings.note(name, "not honoured; it is no header's name"),
+            _ => settings.note(name, "not honoured; it is not a header's name"),
         }
     }
 }

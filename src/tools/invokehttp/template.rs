@@ -62,7 +62,7 @@ fn parse_header(line: &str) -> anyhow::Result<(HeaderName, Expression)> {
         .parse()
         .ok()
         .context("its name may hold only letters, digits and signs such as -")?;
-    let value = Expression::compile(value.trim()).map_err(|error| {
+    let value = Expression::of_flag(value.trim()).map_err(|error| {
         anyhow!("{name}: {}", error.to_string().lines().next().unwrap_or_default())
     })?;
     ensure!(
@@ -75,8 +75,8 @@ fn parse_header(line: &str) -> anyhow::Result<(HeaderName, Expression)> {
 impl Template {
     pub fn new(args: &Args, limit: usize) -> anyhow::Result<Self> {
         let (url, method) = (
-            Expression::compile(&args.url).context("URL")?,
-            Expression::compile(&args.method).context("--method")?,
+            Expression::of_flag(&args.url).context("URL")?,
+            Expression::of_flag(&args.method).context("--method")?,
         );
         url.as_constant().map(url::parse).transpose().context("URL")?;
         method

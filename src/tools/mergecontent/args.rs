@@ -145,17 +145,17 @@ impl Settings {
         let sources = [args.header, args.demarcator, args.footer];
         ensure!(
             args.format == Format::Concat || sources.iter().all(Option::is_none),
-            "a stream has no room for --header, --demarcator or --footer"
+            "--format stream cannot be combined with --header, --demarcator or --footer"
         );
         let compile = |at: usize| match (&sources[at], DELIMITER_FLAGS[at]) {
             (Some(path), flag) if args.delimiter_files => std::fs::read(path)
                 .map(Delimiter::FromFile)
                 .with_context(|| format!("{flag}: cannot read {path}")),
-            (source, flag) => Expression::compile(source.as_deref().unwrap_or_default())
+            (source, flag) => Expression::of_flag(source.as_deref().unwrap_or_default())
                 .map(Delimiter::Typed)
                 .context(flag),
         };
-        let by = args.by.as_deref().map(Expression::compile).transpose().context("--by")?;
+        let by = args.by.as_deref().map(Expression::of_flag).transpose().context("--by")?;
         Ok(Settings {
             by,
             defragments: args.defragment,

@@ -12,7 +12,7 @@ use crate::flowfile::identity::{Members, Uuid};
 use crate::flowfile::{
     Attributes, Content, ENTRY_DATE, FlowFile, LINEAGE_START_DATE, MAX_ATTRIBUTE_BYTES,
 };
-use crate::flowfile::{Pile, Reader, Spill, Writer, put_header};
+use crate::flowfile::{Reader, Spill, SpillBuffer, Writer, put_header};
 use crate::stage::{self, Claim, Error, Item, Open, Origin, Outcome, Output, atomic};
 
 pub struct Bin {
@@ -28,10 +28,10 @@ pub struct Bin {
     entries: u64,
     delimiters: [Vec<u8>; 3],
     /// Each member after a demarcator, and how many bytes that makes.
-    body: Pile,
+    body: SpillBuffer,
     body_size: u64,
     /// A frame for each member, whose content says where the real one lies in the body.
-    members: Option<Pile>,
+    members: Option<SpillBuffer>,
     fragments: Option<Set>,
     uuids: Members,
     agreement: Agreement,

@@ -23,7 +23,8 @@ impl Fragment {
                 .transpose()
                 .map_err(|_| Error::Failed(format!("its {name} is not a whole number")))
         };
-        let lacks = |name| Error::Failed(format!("it has no {name}, so it is no piece of a split"));
+        let lacks =
+            |name| Error::Failed(format!("it has no {name}, so it is not a piece of a split"));
         attribute("fragment.identifier").ok_or_else(|| lacks("fragment.identifier"))?;
         Ok(Fragment {
             index: number("fragment.index")?.ok_or_else(|| lacks("fragment.index"))?,

@@ -56,7 +56,7 @@ people_part_2.csv has 2 lines
 };
 
 /// On top of the loop's own pause. A busy machine should not cut bins short.
-const PATIENCE: Duration = Duration::from_millis(800);
+const IDLE_TIMEOUT: Duration = Duration::from_millis(800);
 
 /// NiFi's values of `merge.reason`, and one for an end that NiFi does not have.
 const FULL_BY_COUNT: &str = "MAX_ENTRIES_THRESHOLD_REACHED";
@@ -199,7 +199,7 @@ impl Batching for MergeContent {
                     Some(if bin.has_minimum(settings) { HAS_MINIMUM } else { END })
                 })
             }
-            _ if self.idle_since.take_if(|since| *since + PATIENCE <= now).is_some() => {
+            _ if self.idle_since.take_if(|since| *since + IDLE_TIMEOUT <= now).is_some() => {
                 // A pause in the middle of a source would not be there on a replay.
                 self.close_where(open, |bin, settings, open| {
                     (bin.has_minimum(settings) && bin.has_whole_sources(open))
@@ -215,7 +215,7 @@ impl Batching for MergeContent {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        let idle = self.idle_since.map(|since| since + PATIENCE);
+        let idle = self.idle_since.map(|since| since + IDLE_TIMEOUT);
         idle.into_iter().chain(self.age_limit().map(|(_, limit)| limit)).min()
     }
 }

@@ -29,7 +29,7 @@ impl Destination {
     pub fn path_for(&self, item: &Item) -> Result<PathBuf> {
         let (dir, name) = (self.evaluate(&self.dir, item)?, self.evaluate(&self.name, item)?);
         if matches!(name.rsplit('/').next(), Some("" | ".")) {
-            return Err(Error::Failed(format!("'{name}' is no file name; see --name")));
+            return Err(Error::Failed(format!("'{name}' is not a file name; see --name")));
         }
         let mut below = &dir[self.base.len()..];
         if !self.base.is_empty() {

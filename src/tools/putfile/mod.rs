@@ -16,7 +16,7 @@ use crate::stage::atomic::{self, Draft};
 use crate::stage::{
     self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Role, Tool,
 };
-use crate::stage::{Clash, Origin, Overwrites, Target, receipt};
+use crate::stage::{Collision, Origin, Overwrites, Target, receipt};
 use destination::Destination;
 
 const MANUAL: Manual = Manual {
@@ -121,8 +121,8 @@ impl Putfile {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
         use anyhow::Context;
         anyhow::ensure!(!args.dir.is_empty(), "DIR is empty; '.' is the current folder");
-        let dir = Expression::compile(&args.dir).context("DIR")?;
-        let name = Expression::compile(&args.name).context("--name")?;
+        let dir = Expression::of_flag(&args.dir).context("DIR")?;
+        let name = Expression::of_flag(&args.name).context("--name")?;
         let plan = Plan { role: Role::Sink { tee: args.tee }, ..Plan::reading(args.files) }
             .for_expressions(|wanted| dir.may_read(wanted) || name.may_read(wanted));
         let destination = Destination::new(dir, name, common.max_buffer);
@@ -169,7 +169,7 @@ impl Putfile {
     fn turn_away(
         &self,
         path: &Path,
-        clash: Option<Clash>,
+        collision: Option<Collision>,
         out: &mut Output,
     ) -> stage::Result<Outcome> {
         let taken = format!("{} exists with other content", path.display());
@@ -180,9 +180,9 @@ impl Putfile {
             out.hold(format_args!("{taken}, and the conflict was ignored"));
             return Ok(Outcome::Dropped);
         }
-        Err(Error::Failed(match clash {
+        Err(Error::Failed(match collision {
             None => format!("{taken}; see --conflict and --name"),
-            Some(Clash::Sibling) => {
+            Some(Collision::Sibling) => {
                 format!("{taken}; each split needs a name of its own, such as --name '${{uuid}}'")
             }
             Some(_) => format!("{taken}, which this run has stored; {RENAME}"),
@@ -218,20 +218,22 @@ impl Tool for Putfile {
         let path = self.destination.path_for(item)?;
         atomic::remove_stale_drafts(atomic::folder_of(&path));
         let target = Target::named(&path);
-        let clash = self.overwrites.clash(target, item)?;
+        let collision = self.overwrites.collision(target, item)?;
         // Without receipts nothing is deleted, and a live feed may well mean to replace one file.
         let refuses = self.conflict == Conflict::Replace
-            && clash.is_some_and(|clash| clash == Clash::Sibling || item.origin().is_some());
+            && collision.is_some_and(|collision| {
+                collision == Collision::Sibling || item.origin().is_some()
+            });
         let conflict = if refuses { Conflict::Fail } else { self.conflict };
-        let is_reserved = clash.is_some_and(|clash| clash != Clash::Itself);
+        let is_reserved = collision.is_some_and(|collision| collision != Collision::Itself);
         let stored = self.store(&path, item, conflict, is_reserved);
         let stored = stored.map_err(|error| self.blame(&path, &error))?;
-        let is_repeat = clash.is_some() && matches!(stored, Stored::Already(_));
+        let is_repeat = collision.is_some() && matches!(stored, Stored::Already(_));
         if self.conflict == Conflict::Replace && !is_repeat {
             out.note_target(target);
         }
         let (Stored::New(file) | Stored::Already(file)) = &stored else {
-            return self.turn_away(&path, clash, out);
+            return self.turn_away(&path, collision, out);
         };
         if *file == path {
             self.overwrites.remember(target, item)?;

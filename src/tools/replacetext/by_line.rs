@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::args::Lines;
 use super::draft::Draft;
-use super::edit::{Edit, Editor, Mishap};
+use super::edit::{Edit, Editor, LineError};
 use super::{Settings, after_lines};
 use crate::flowfile::BLOCK;
 use crate::stage::parallel::with_pool;
@@ -17,9 +17,21 @@ use crate::text::{Charset, Chunk, ChunkError, Chunks, Input};
 /// Only one chunk larger than this is in memory at a time, and its buffers are not kept.
 const LARGE_CHUNK: usize = 4 * BLOCK;
 /// A pipe that is empty for longer than this gets what the workers hold written out.
-const PATIENCE: Duration = Duration::from_millis(1);
+const IDLE_TIMEOUT: Duration = Duration::from_millis(1);
 
-pub fn rewrite(text: Text, edit: &Edit, settings: Settings, out: &mut Output) -> stage::Result<()> {
+#[derive(Default)]
+pub struct Totals {
+    pub line_ends: u64,
+    pub has_edits: bool,
+}
+
+pub fn rewrite(
+    text: Text,
+    edit: &Edit,
+    settings: Settings,
+    totals: &mut Totals,
+    out: &mut Output,
+) -> stage::Result<()> {
     let holds_last_line = matches!(settings.lines, Lines::Last | Lines::ExceptLast);
     let (charset, size) = (text.encoding.charset, text.size);
     let mut chunks = Chunks::new(text, size, charset, settings.max_buffer, holds_last_line);
@@ -28,7 +40,8 @@ pub fn rewrite(text: Text, edit: &Edit, settings: Settings, out: &mut Output) ->
         let result = rewrite_chunk(&chunk, memory, charset, edit, settings);
         (chunk, result)
     };
-    let mut writer = Writer { out, lines_written: 0, chunks: Vec::new(), texts: Vec::new() };
+    let mut writer =
+        Writer { out, totals, lines_written: 0, chunks: Vec::new(), texts: Vec::new() };
     with_pool(work, |pool| {
         while !chunks.has_ended() {
             let read = chunks.read(&mut writer.chunks);
@@ -42,7 +55,7 @@ pub fn rewrite(text: Text, edit: &Edit, settings: Settings, out: &mut Output) ->
                 }
                 other => other.err(),
             };
-            if must_drain || chunks.get_ref().stalls_for(PATIENCE) {
+            if must_drain || chunks.get_ref().stalls_for(IDLE_TIMEOUT) {
                 std::iter::from_fn(|| pool.collect()).try_for_each(|done| writer.write(done))?;
             }
             match failure {
@@ -57,11 +70,12 @@ pub fn rewrite(text: Text, edit: &Edit, settings: Settings, out: &mut Output) ->
     })
 }
 
-/// The draft of a chunk and the number of its lines, or why there is none.
-type Rewritten = Result<(Draft, u64), Mishap>;
+/// The draft of a chunk with what was found in it, or why there is none.
+type Rewritten = Result<(Draft, Totals), LineError>;
 
 struct Writer<'a> {
     out: &'a mut Output,
+    totals: &'a mut Totals,
     lines_written: u64,
     /// Memory to use again.
     chunks: Vec<Chunk>,
@@ -70,9 +84,11 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&mut self, (chunk, result): (Chunk, Rewritten)) -> stage::Result<()> {
-        let (draft, lines) = result.map_err(|mishap| mishap.after_lines(self.lines_written))?;
+        let (draft, found) = result.map_err(|error| error.after_lines(self.lines_written))?;
         let text = draft.deliver(self.out)?;
-        self.lines_written += lines;
+        self.lines_written += found.line_ends;
+        self.totals.line_ends += found.line_ends;
+        self.totals.has_edits |= found.has_edits;
         if chunk.bytes().len().max(text.capacity() / 2) <= LARGE_CHUNK {
             self.chunks.push(chunk);
             self.texts.push(text);
@@ -88,18 +104,18 @@ fn rewrite_chunk(
     edit: &Edit,
     settings: Settings,
 ) -> Rewritten {
-    let (text, restorer) = charset.decode_losslessly(chunk.bytes());
+    let (text, reencoder) = charset.decode_losslessly(chunk.bytes());
     let (bytes, limit) = (text.as_bytes(), settings.max_buffer);
     if bytes.len() > limit
         && let Some(before) = lines::split(bytes).position(|line| line.body().len() > limit)
     {
-        return Err(Mishap(before as u64, too_long(settings)));
+        return Err(LineError(before as u64, too_long(settings)));
     }
-    let mut draft = Draft::new(memory, restorer, settings.longest_result());
+    let mut draft = Draft::new(memory, reencoder, settings.longest_result());
     let span = selected(chunk, bytes, settings.lines);
-    Editor::run(edit, &text, &mut draft, |editor| editor.edit_lines(span))?;
-    draft.finish().map_err(|error| Mishap(0, error))?;
-    Ok((draft, lines::count_ends(bytes)))
+    let has_edits = Editor::run(edit, &text, &mut draft, |editor| editor.edit_lines(span))?;
+    draft.finish().map_err(|error| LineError(0, error))?;
+    Ok((draft, Totals { line_ends: lines::count_ends(bytes), has_edits }))
 }
 
 /// The part of a chunk's `text` that holds the chosen lines.

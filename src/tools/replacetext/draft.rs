@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::expression::Embedded;
 use crate::flowfile::{BLOCK, Scope, Spool};
 use crate::stage::{self, Error, Output};
-use crate::text::{Restorer, Unencodable};
+use crate::text::{Reencoder, Unencodable};
 
 const MOST_TEXT: usize = 4 * BLOCK;
 
@@ -13,15 +13,15 @@ pub struct Draft {
     /// What follows the spooled part, not yet encoded.
     text: String,
     spool: Option<Spool>,
-    restorer: Restorer,
+    reencoder: Reencoder,
     longest_result: usize,
 }
 
 impl Draft {
     /// Starts a draft in the memory of `spent` text.
-    pub fn new(mut spent: String, restorer: Restorer, longest_result: usize) -> Self {
+    pub fn new(mut spent: String, reencoder: Reencoder, longest_result: usize) -> Self {
         spent.clear();
-        Draft { text: spent, spool: None, restorer, longest_result }
+        Draft { text: spent, spool: None, reencoder, longest_result }
     }
 
     #[inline]
@@ -49,7 +49,7 @@ impl Draft {
                     .find_map(|length| text.split_at_checked(length))
                     .expect("the end is a boundary");
                 bytes.clear();
-                self.restorer.encode(slice, &mut bytes).map_err(unencodable)?;
+                self.reencoder.encode(slice, &mut bytes).map_err(unencodable)?;
                 spool.write_all(&bytes)?;
                 text = rest;
             }
@@ -60,7 +60,7 @@ impl Draft {
 
     /// Does what is left of the work that can fail.
     pub fn finish(&mut self) -> stage::Result<()> {
-        if self.restorer.changes_nothing() { Ok(()) } else { self.spill("") }
+        if self.reencoder.changes_nothing() { Ok(()) } else { self.spill("") }
     }
 
     /// Writes a finished draft, and gives its memory back.

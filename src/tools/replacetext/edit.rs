@@ -36,25 +36,30 @@ pub struct Editor<'a> {
 }
 
 /// A failure, and the number of lines before it in the text.
-pub struct Mishap(pub u64, pub Error);
+pub struct LineError(pub u64, pub Error);
 
-impl Mishap {
+impl LineError {
     pub fn after_lines(self, earlier: u64) -> Error {
         after_lines(earlier + self.0, self.1)
     }
 }
 
 impl<'a> Editor<'a> {
-    /// Drafts all of `text`, with the edits that `choose` makes.
+    /// Drafts all of `text`, with the edits that `choose` makes, and tells whether any took text away.
     pub fn run(
         edit: &'a Edit<'a>,
         text: &'a str,
         draft: &'a mut Draft,
         choose: impl FnOnce(&mut Self) -> stage::Result<()>,
-    ) -> Result<(), Mishap> {
+    ) -> Result<bool, LineError> {
         let mut editor = Editor { edit, text, draft, copied: 0, reached: 0, matches: None };
-        let result = choose(&mut editor).and_then(|()| editor.replace(text.len()..text.len(), ""));
-        result.map_err(|error| Mishap(lines::count_ends(&text.as_bytes()[..editor.reached]), error))
+        let result = choose(&mut editor).and_then(|()| {
+            let has_edits = editor.copied > 0;
+            editor.replace(text.len()..text.len(), "").map(|()| has_edits)
+        });
+        result.map_err(|error| {
+            LineError(lines::count_ends(&text.as_bytes()[..editor.reached]), error)
+        })
     }
 
     /// Edits each of the lines in `span`. Only those that the search could match are even cut out.

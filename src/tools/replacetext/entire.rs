@@ -28,10 +28,10 @@ pub fn rewrite(
                     show_size(max_buffer as u64)
                 ))
             })?;
-            let (text, restorer) = charset.decode_losslessly(&bytes);
-            let mut draft = Draft::new(String::new(), restorer, settings.longest_result());
+            let (text, reencoder) = charset.decode_losslessly(&bytes);
+            let mut draft = Draft::new(String::new(), reencoder, settings.longest_result());
             Editor::run(edit, &text, &mut draft, |editor| editor.edit(0..text.len()))
-                .map_err(|mishap| mishap.after_lines(0))?;
+                .map_err(|error| error.after_lines(0))?;
             draft.finish()?;
             draft.deliver(out)?;
         }

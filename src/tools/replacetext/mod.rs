@@ -69,6 +69,8 @@ struct ReplaceText {
     charset: Option<Charset>,
     /// Otherwise a UTF-8 byte order mark is kept out of the text, where it would defeat `^`.
     sees_bom: bool,
+    /// Over all the input that was read line by line.
+    totals: by_line::Totals,
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +94,7 @@ impl ReplaceText {
         if let (None, Some(first)) = (&args.search, args.files.first()) {
             anyhow::ensure!(
                 !first.starts_with("s") || first.iter().count() < 2 || Path::new("s").exists(),
-                "{} is no file; sed's s/OLD/NEW/ is written -s OLD -r NEW",
+                "{} is not a file; sed's s/OLD/NEW/ is written -s OLD -r NEW",
                 first.display()
             );
         }
@@ -102,7 +104,10 @@ impl ReplaceText {
             .for_expressions(|name| strategy.may_read(name));
         let settings = Settings { mode, lines, match_eol, in_place, max_buffer: common.max_buffer };
         let sees_bom = match_eol || strategy.seeks_bom();
-        Ok((ReplaceText { strategy, settings, charset, sees_bom }, plan))
+        Ok((
+            ReplaceText { strategy, settings, charset, sees_bom, totals: Default::default() },
+            plan,
+        ))
     }
 }
 
@@ -129,10 +134,17 @@ impl Tool for ReplaceText {
             out.write(&encode(BOM, charset)?)?;
         }
         match settings.mode {
-            Mode::Line => by_line::rewrite(text, &edit, settings, out)?,
+            Mode::Line => by_line::rewrite(text, &edit, settings, &mut self.totals, out)?,
             Mode::Entire => entire::rewrite(text, &edit, settings, out)?,
         }
         Ok(Outcome::Rewritten)
+    }
+
+    fn finish(&mut self, out: &mut Output) -> anyhow::Result<()> {
+        if self.totals.line_ends > 0 && !self.totals.has_edits && self.strategy.spans_lines() {
+            out.report().say("warning: nothing matched, and each line was searched alone; to match across lines, give --mode entire");
+        }
+        Ok(())
     }
 }
 

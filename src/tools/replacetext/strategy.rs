@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::convert::Infallible;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 
 use super::Settings;
 use super::args::{Args, Mode, StrategyName};
@@ -61,7 +61,10 @@ impl Strategy {
             StrategyName::SubstituteVariables => Strategy::Variables,
         };
         if let Strategy::Regex(search, _) | Strategy::Literal(search, _) = &strategy {
-            ensure!(!search.value.parts().is_empty(), "--search is empty");
+            ensure!(
+                !search.value.parts().is_empty() || args.mode == Mode::Entire && !args.in_place,
+                "--search is empty, and would match everywhere"
+            );
             ensure!(
                 args.mode == Mode::Entire || args.match_eol || !search.regex.needs_line_end(),
                 "the search needs a line end, but is given each line without it; add --match-eol \
@@ -88,7 +91,16 @@ impl Strategy {
             args.replacement.is_some() || regex.group_count() > 0,
             "give --replacement, which may be empty (-r ''); its default, $1, needs a group"
         );
-        let replacement = compile("--replacement", args.replacement.as_deref().unwrap_or("$1"))?;
+        let replacement = args.replacement.as_deref().unwrap_or("$1");
+        let replacement = compile("--replacement", replacement).map_err(|error| {
+            let mut numbers = replacement
+                .split("${")
+                .skip(1)
+                .filter_map(|rest| rest.split_once('}')?.0.parse::<u32>().ok());
+            numbers.next().map_or(error, |group| {
+                anyhow!("--replacement: a group is written ${group}, not ${{{group}}}")
+            })
+        })?;
         let template = Template::new(&replacement, regex.group_count(), source != ".*")?;
         let empties_text =
             source == DEFAULT_SEARCH && args.mode == Mode::Entire && replacement.parts().is_empty();
@@ -107,15 +119,15 @@ impl Strategy {
             let advice = r"Java has no [[:alpha:]], and matches those characters; write \p{Alpha}";
             warnings.push(advice.to_owned());
         }
-        for group in 1..=regex.group_count() {
-            if let Some(name) = regex.group_name(group)
-                && template.may_read(name)
-                && !template.reads_group(group)
-            {
-                warnings.push(format!("${{{name}}} is an attribute; the group {name} is ${group}"));
-            }
-        }
+        warnings.extend(groups_read_as_attributes(regex, template).map(|(_, warning)| warning));
         warnings
+    }
+
+    /// Whether the search is written to match line breaks, as with `(?s)`.
+    pub fn spans_lines(&self) -> bool {
+        let Strategy::Regex(Search { value, .. }, _) = self else { return false };
+        value.source() != DEFAULT_SEARCH
+            && ["(?s", "(?is", r"[\s\S]"].iter().any(|it| value.source().contains(it))
     }
 
     /// Whether the search is out to find a UTF-8 byte order mark.
@@ -168,6 +180,13 @@ impl Strategy {
                 if settings.in_place && source == Regex::quote("") {
                     return Err(empty_search(value));
                 }
+                let mut misread = groups_read_as_attributes(regex, template);
+                if settings.in_place
+                    && let Some((_, cause)) = misread.find(|(name, _)| scope.get(name).is_none())
+                {
+                    return Err(Error::Failed(format!("{cause}; the file is left as it is")));
+                }
+                drop(misread);
                 if source != regex.as_str() {
                     *regex = Regex::new(&source)
                         .map_err(|mistake| Error::failed(format_args!("--search: {mistake}")))?;
@@ -197,6 +216,19 @@ impl Strategy {
             Strategy::Variables => Edit::Variables(item.attributes()),
         })
     }
+}
+
+/// The names of groups that the replacement reads as `${name}`, each with a message that says so.
+fn groups_read_as_attributes<'a>(
+    regex: &'a Regex,
+    template: &'a Template,
+) -> impl Iterator<Item = (&'a str, String)> {
+    (1..=regex.group_count()).filter_map(|group| {
+        let name = regex
+            .group_name(group)
+            .filter(|name| template.may_read(name) && !template.reads_group(group))?;
+        Some((name, format!("${{{name}}} is an attribute; the group {name} is ${group}")))
+    })
 }
 
 fn strategy_name(args: &Args) -> anyhow::Result<StrategyName> {
@@ -229,7 +261,7 @@ fn ends_in_escape(text: &str) -> bool {
 }
 
 fn compile(flag: &str, source: &str) -> anyhow::Result<Expression> {
-    Expression::compile(source).with_context(|| flag.to_owned())
+    Expression::of_flag(source).with_context(|| flag.to_owned())
 }
 
 /// The regex that a search value stands for, with the result of each expression quoted.

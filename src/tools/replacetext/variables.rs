@@ -2,7 +2,7 @@
 //! Language: it reads attributes only, and never looks inside their values.
 
 use super::draft::Draft;
-use crate::flowfile::{Attributes, RESERVED_PREFIX};
+use crate::flowfile::{Attributes, is_reserved};
 use crate::stage;
 
 pub fn substitute(mut text: &str, attributes: &Attributes, draft: &mut Draft) -> stage::Result<()> {
@@ -19,7 +19,7 @@ pub fn substitute(mut text: &str, attributes: &Attributes, draft: &mut Draft) ->
         let (inside, after) = reference[2..].split_once('}').expect("a brace follows");
         let (name, default) =
             inside.split_once(":-").map_or((inside, None), |it| (it.0, Some(it.1)));
-        let value = attributes.get(name).filter(|_| !name.starts_with(RESERVED_PREFIX));
+        let value = attributes.get(name).filter(|_| !is_reserved(name));
         draft.push(before)?;
         draft.push(value.or(default).unwrap_or(&reference[..inside.len() + "${}".len()]))?;
         text = after;

@@ -12,7 +12,7 @@ use super::shared::unmatched::{self, UNMATCHED};
 use crate::expression::Condition;
 use crate::import;
 use crate::stage::{
-    self, Common, Error, Fate, Item, Manual, Outcome, Output, Plan, Relationship, Tool, values,
+    self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Routing, Tool, values,
 };
 
 const MANUAL: Manual = Manual {
@@ -148,9 +148,9 @@ impl RouteOnAttribute {
         let conditions = || filter.iter().chain(routes.iter().map(|route| &route.condition));
         let mut plan = Plan::reading(args.files)
             .for_expressions(|name| conditions().any(|condition| condition.may_read(name)));
-        plan.relationships.extend(args.when.into_iter().map(|(name, _)| (name, Fate::OwnQueue)));
+        plan.relationships.extend(args.when.into_iter().map(|(name, _)| (name, Routing::OwnQueue)));
         match filter {
-            Some(_) => plan.relationships.push((UNMATCHED.to_owned(), Fate::Dropped)),
+            Some(_) => plan.relationships.push((UNMATCHED.to_owned(), Routing::Dropped)),
             None => plan.main_relationship = Some(UNMATCHED),
         }
         let plan = unmatched::plan_for(plan, args.unmatched.as_deref());

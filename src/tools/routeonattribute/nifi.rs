@@ -4,7 +4,7 @@ use super::{MATCHED, ROUTE, UNMATCHED};
 use crate::expression::Condition;
 use crate::import::declaration::custom;
 use crate::import::{Chain, Declaration, Processor, Settings, Step, Syntax, Word};
-use crate::stage::Fate;
+use crate::stage::Routing;
 use crate::tools::shared::nifi::route_names;
 
 const BY_NAME: &str = "Route to Property name";
@@ -38,9 +38,9 @@ fn translate(settings: &Settings, mut step: Step) -> Chain {
             let renames = route_names(settings, ROUTE);
             for ((name, source), (_, ours)) in routes.iter().zip(&renames) {
                 step.flag("--when", settings.assignment(ours, condition(name, source)));
-                step.relationships.push((ours.clone(), Fate::OwnQueue));
+                step.relationships.push((ours.clone(), Routing::OwnQueue));
             }
-            step.relationships.push((MATCHED.to_owned(), Fate::Unused));
+            step.relationships.push((MATCHED.to_owned(), Routing::Unused));
             step.relationships.rotate_right(1);
             step.main = Some(UNMATCHED.to_owned());
             Chain { renames, ..step.into() }
@@ -59,6 +59,6 @@ fn translate(settings: &Settings, mut step: Step) -> Chain {
 }
 
 fn filter(mut step: Step, condition: Word) -> Chain {
-    step.operand(condition).relationships.push((UNMATCHED.to_owned(), Fate::Dropped));
+    step.operand(condition).relationships.push((UNMATCHED.to_owned(), Routing::Dropped));
     step.into()
 }

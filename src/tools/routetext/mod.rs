@@ -10,12 +10,12 @@ use anyhow::{Context, ensure};
 use indexmap::IndexMap;
 
 use super::shared::unmatched::UNMATCHED;
-use crate::flowfile::{Pile, Spill};
+use crate::flowfile::{Spill, SpillBuffer};
 use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::values::{assignments_and_files, show_size};
 use crate::stage::{
-    self, Common, Error, Fate, Item, Manual, Outcome, Output, Plan, Relationship, Tool,
+    self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Routing, Tool,
 };
 use crate::text::{Charset, ChunkError, Chunks, lines};
 use pattern::{Line, Match, Pattern};
@@ -157,7 +157,7 @@ impl RouteText {
         }
         let mut plan = Plan::reading(files)
             .for_expressions(|name| patterns.iter().any(|it| it.may_read(name)));
-        plan.relationships.extend(routes.iter().map(|name| (name.clone(), Fate::OwnQueue)));
+        plan.relationships.extend(routes.iter().map(|name| (name.clone(), Routing::OwnQueue)));
         plan.main_relationship = args.require.map(|_| MATCHED);
         routes.push(UNMATCHED.to_owned());
         Ok((RouteText { args, patterns, routes, limit: common.max_buffer }, plan))
@@ -210,7 +210,7 @@ impl RouteText {
         let (charset, bom) = (text.encoding.charset, text.encoding.bom());
         let mut chunks = Chunks::new(text, None, charset, self.limit, false);
         let (mut spill, mut piles) =
-            (Spill::default(), IndexMap::<(usize, Vec<String>), Pile>::new());
+            (Spill::default(), IndexMap::<(usize, Vec<String>), SpillBuffer>::new());
         let (mut spent, mut taken, mut bytes, mut number) = (Vec::new(), Vec::new(), Vec::new(), 0);
         let at_line = |number: u64, cause: String| Error::Failed(format!("line {number}: {cause}"));
         while !chunks.has_ended() {
@@ -219,7 +219,7 @@ impl RouteText {
                 ChunkError::Io(error) => error.into(),
             })?;
             let Some(chunk) = chunk else { continue };
-            let (text, restorer) = charset.decode_losslessly(chunk.bytes());
+            let (text, reencoder) = charset.decode_losslessly(chunk.bytes());
             for line in lines::split(text.as_bytes()) {
                 number += 1;
                 let (whole, body) = (&text[line.start..line.next], &text[line.body()]);
@@ -229,7 +229,7 @@ impl RouteText {
                     .and_then(|()| self.group_of(tested))
                     .map_err(|why| at_line(number, why))?;
                 bytes.clear();
-                restorer.encode(whole, &mut bytes).map_err(Error::failed)?;
+                reencoder.encode(whole, &mut bytes).map_err(Error::failed)?;
                 for route in &taken {
                     let entry = piles.entry((*route, group.clone()));
                     let is_new = matches!(entry, indexmap::map::Entry::Vacant(_));

@@ -4,7 +4,7 @@ use super::MATCHED;
 use crate::import::declaration::{flag, ignored, switch};
 use crate::import::{Chain, Declaration, Processor, Settings, Step, Syntax};
 use crate::java::regex::Regex;
-use crate::stage::Fate;
+use crate::stage::Routing;
 use crate::tools::shared::nifi::{CHARACTER_SET, route_names};
 
 const ROUTE_TEXT: Declaration = Declaration::new(
@@ -43,7 +43,7 @@ fn route_text(settings: &Settings, mut step: Step) -> Chain {
     if !settings.is_changed("Routing Strategy") {
         return Chain { renames, ..step.into() };
     }
-    step.relationships = vec![(MATCHED.to_owned(), Fate::OwnQueue)];
+    step.relationships = vec![(MATCHED.to_owned(), Routing::OwnQueue)];
     step.main = Some(MATCHED.to_owned());
     step.into()
 }
@@ -71,7 +71,7 @@ fn add_patterns(
             settings.check(name, &pattern, Regex::new);
         }
         step.operand(settings.assignment(ours, pattern));
-        step.relationships.push((ours.clone(), Fate::OwnQueue));
+        step.relationships.push((ours.clone(), Routing::OwnQueue));
     }
     names
 }

@@ -67,7 +67,7 @@ impl Pattern {
         if matching == Match::Satisfies {
             return Ok(Pattern { route, test: Test::Condition(source.parse()?) });
         }
-        let (source, regex) = (Expression::compile(source)?, Regex::literal(""));
+        let (source, regex) = (Expression::of_flag(source)?, Regex::literal(""));
         let mut text = Text { source, matching, ignores_case, quotes_results, regex };
         if let Some(constant) = text.source.as_constant() {
             text.regex = Regex::new(&text.regex_for(constant))?;

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::stage::{self, Fate, Item, Outcome, Output, Plan};
+use crate::stage::{self, Item, Outcome, Output, Plan, Routing};
 
 pub const UNMATCHED: &str = "unmatched";
 
 /// With a folder, the relationship leads nowhere else unless `--to` says so.
 pub fn plan_for(mut plan: Plan, dir: Option<&Path>) -> Plan {
-    plan.relationships.extend(dir.map(|_| (UNMATCHED.to_owned(), Fate::Unused)));
+    plan.relationships.extend(dir.map(|_| (UNMATCHED.to_owned(), Routing::Unused)));
     plan
 }
 

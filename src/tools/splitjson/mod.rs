@@ -105,7 +105,7 @@ impl SplitJson {
                 word.starts_with('$') || word.starts_with('.') && word.ends_with(']');
             anyhow::ensure!(
                 !is_like_a_path || first.exists(),
-                "{word} is no file; a JsonPath goes after -p, as in -p '$.rows'"
+                "{word} is not a file; a JsonPath goes after -p, as in -p '$.rows'"
             );
         }
         let tool = SplitJson {

@@ -11,7 +11,7 @@ use super::shared::records::{CsvArgs, JsonOutput, RecipeArgs, Settings, ValueArg
 use crate::flowfile::{BLOCK, Spool};
 use crate::import;
 use crate::json::Shape;
-use crate::record::{Cells, Converted, CsvEditor, Empty, Evidence, Format, Shaping, ToJson};
+use crate::record::{Cells, ColumnStats, Converted, CsvEditor, Empty, Format, Shaping, ToJson};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Relationship, Tool};
 
 const MANUAL: Manual = Manual {
@@ -121,7 +121,7 @@ impl Tool for SplitRecord {
                 })?
             }
             Some(layout) => {
-                let cells = Cells::new(&job, layout, Empty::Null, &Evidence::default())
+                let cells = Cells::new(&job, layout, Empty::Null, &ColumnStats::default())
                     .map_err(Error::Failed)?;
                 cells.warnings.iter().for_each(|warning| out.warn(item, warning));
                 let editor = CsvEditor::new(&cells, false).map_err(Error::Failed)?;

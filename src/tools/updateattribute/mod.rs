@@ -21,7 +21,7 @@ const MANUAL: Manual = Manual {
         with its content unchanged. Every expression sees the attributes as they came in, never \
         the result of another; to build on a result, pipe into a second updateattribute.
 
-        uuid, the properties and the names that start with 'flowfile.' can be neither set nor \
+        uuid, the properties and the reserved names such as flowfile.queue can be neither set nor \
         deleted.",
     examples: r#"
 # Rename a file on its way, and note its old name
@@ -36,6 +36,7 @@ $ updateattribute -a tmp.a=1 -a tmp.b=2 --delete 'tmp\..*' story.txt |
 "#,
     reads: "Those that the expressions name.",
     writes: "Each NAME. A result that is null is set as empty text.",
+    idle_flags: &["framed", "plain"],
     ..Manual::FILTER
 };
 
@@ -76,7 +77,7 @@ struct Deletion {
 
 impl Deletion {
     fn new(source: &str) -> anyhow::Result<Deletion> {
-        let pattern = Expression::compile(source)?;
+        let pattern = Expression::of_flag(source)?;
         Ok(Deletion { regex: Regex::new(pattern.as_constant().unwrap_or_default())?, pattern })
     }
 
@@ -101,7 +102,7 @@ impl UpdateAttribute {
         let mut updates = Vec::new();
         for (name, source) in assignments {
             check_settable(name)?;
-            let expression = Expression::compile(source).with_context(|| name.to_owned())?;
+            let expression = Expression::of_flag(source).with_context(|| name.to_owned())?;
             updates.push((name.to_owned(), expression));
         }
         ensure!(!updates.is_empty() || !args.delete.is_empty(), "expected NAME=EXPR or --delete");

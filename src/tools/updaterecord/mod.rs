@@ -11,7 +11,7 @@ use anyhow::ensure;
 use super::shared::records::{CsvArgs, JsonOutput, Pass, RecipeArgs, Settings, ValueArgs};
 use crate::import;
 use crate::json::Shape;
-use crate::record::{Assignment, Cells, CsvEditor, Empty, Evidence, Format, Shaping, ToJson};
+use crate::record::{Assignment, Cells, ColumnStats, CsvEditor, Empty, Format, Shaping, ToJson};
 use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Tool};
 use crate::table::Layout;
 
@@ -195,8 +195,8 @@ impl UpdateRecord {
             return Err(Error::failed("this is CSV, which stays CSV; csv2json makes JSON of it"));
         }
         let job = self.settings.job(Some(layout), item);
-        let cells =
-            Cells::new(&job, layout, Empty::Null, &Evidence::default()).map_err(Error::Failed)?;
+        let cells = Cells::new(&job, layout, Empty::Null, &ColumnStats::default())
+            .map_err(Error::Failed)?;
         cells.warnings.iter().for_each(|warning| out.warn(item, warning));
         let editor = CsvEditor::new(&cells, true).map_err(Error::Failed)?;
         let encode = |text: &str| editor.encoded(text).map_err(Error::Failed);

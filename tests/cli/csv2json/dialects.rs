@@ -92,7 +92,7 @@ fn flags_state_the_dialect() {
 }
 
 #[test]
-fn a_plain_title_is_passed_over_with_a_notice() {
+fn a_plain_title_is_skipped_with_a_notice() {
     for title in [
         "People\n",
         "Staff list,,\n",
@@ -108,7 +108,7 @@ fn a_plain_title_is_passed_over_with_a_notice() {
             let lines = title.lines().count().to_string();
             let run = convert(&[], &csv);
             assert_eq!(
-                run.ends(0, "passed over the title").text(),
+                run.ends(0, "skipped the title").text(),
                 convert(&[], CLEAN).ok(),
                 "{csv:?}"
             );
@@ -138,7 +138,7 @@ fn a_title_is_noticed_over_one_column_or_years_or_with_the_table_s_width() {
             run.says(&format!("--skip-rows {lines}"));
             convert(&["--strict"], csv).ends(1, &format!("--skip-rows {lines}"));
         } else {
-            assert_eq!(run.ends(0, "passed over the title").text(), right);
+            assert_eq!(run.ends(0, "skipped the title").text(), right);
         }
         convert(&["--skip-rows", "0", "--ragged"], csv).ok();
     }

@@ -24,14 +24,14 @@ fn odd_dialects_are_read_rightly_without_a_word() {
 }
 
 #[test]
-fn what_is_plainly_no_record_is_passed_over_with_a_notice() {
+fn what_is_plainly_no_record_is_skipped_with_a_notice() {
     let two = r#"[{"id":"1","qty":"5"},{"id":"2","qty":"6"}]"#;
     for (csv, notice, expected) in [
         ("id,qty\n1,5\nid,qty\n2,6\n", "repeat of the header", two),
-        ("# a\n# b, c\n# d\nid,qty\n1,5\n2,6\n", "passed over the title", two),
+        ("# a\n# b, c\n# d\nid,qty\n1,5\n2,6\n", "skipped the title", two),
         (
             "Plants\nname;mw\nAall;5,7;\nAas;0,8;\n",
-            "passed over the title",
+            "skipped the title",
             r#"[{"name":"Aall","mw":"5,7"},{"name":"Aas","mw":"0,8"}]"#,
         ),
         (

@@ -83,7 +83,7 @@ fn attr_stands_in_for_properties_here_and_nowhere_else() {
 #[test]
 fn a_name_is_a_property_then_an_attribute_then_a_variable() {
     let stream = frame(&[("fileSize", "attribute"), ("both", "attribute")], "abc");
-    let run = (Sandbox::new().script("el-eval '${fileSize} ${both} ${only} #{only} [#{none}]'"))
+    let run = (Sandbox::new().script("el-eval '${fileSize} ${both} ${only} #{only} [${none}]'"))
         .env("fileSize", "variable")
         .env("both", "variable")
         .env("only", "variable")
@@ -214,4 +214,32 @@ fn a_parameter_can_be_the_subject() {
     let run =
         Sandbox::new().sh("site=oslo el-eval -n -a oslo=no '${#{site}:toUpper()} ${ #{site} }'");
     assert_eq!(run.ok(), "OSLO oslo\n");
+}
+
+#[test]
+fn a_parameter_that_is_not_set_is_bad_usage_in_every_command() {
+    let sandbox = Sandbox::new();
+    for command in [
+        "el-eval -n '#{Base URL}/v1'",
+        "putfile 'out/#{Site}'",
+        "routeonattribute '${a:equals(#{Site})}'",
+        "updaterecord 'a=${literal(#{Site})}'",
+    ] {
+        sandbox.sh(command).ends(2, "is not set; give it as an environment variable");
+    }
+    assert_eq!(sandbox.sh("Site= el-eval -n '#{Site}##{a}#{2}'").ok(), "#{a}#{2}\n");
+    assert_eq!(sandbox.sh("echo 'a##' | replacetext -s '#{2}' -r b").ok(), "ab\n");
+}
+
+#[test]
+fn minutes_in_the_place_of_a_month_get_a_warning() {
+    let run = |pattern: &str| {
+        Sandbox::new().sh(&format!("updateattribute 'a=${{now():format(\"{pattern}\")}}'"))
+    };
+    for mistaken in ["yyyy-mm-dd", "dd/mm/yy HH:mm"] {
+        run(mistaken).ends(0, "mm is minutes; the month is MM");
+    }
+    for fine in ["yyyy-MM-dd HH:mm", "mm:ss", "dd HH:mm"] {
+        run(fine).ok();
+    }
 }

@@ -25,7 +25,7 @@ const EXCEPTIONS: &[(&str, Answer)] = &[
 
 /// What a user would want in the cases marked as accidents of NiFi. In those that are not here,
 /// NiFi crashes on a null argument, and we fail with a message that names it.
-const MENDED_QUIRKS: &[(&str, Answer)] = &[
+const CORRECTED_QUIRKS: &[(&str, Answer)] = &[
     ("substring-18", Gives("")),
     ("substring-24", Gives("a")),
     ("and-7", Gives("false")),
@@ -91,7 +91,8 @@ fn observed(case: &Value) -> Answer<'_> {
 }
 
 fn complaint(case: &Value) -> Option<String> {
-    let wanted = listed(EXCEPTIONS, case).or(listed(MENDED_QUIRKS, case)).unwrap_or(observed(case));
+    let wanted =
+        listed(EXCEPTIONS, case).or(listed(CORRECTED_QUIRKS, case)).unwrap_or(observed(case));
     let pairs = case["attrs"].as_object().into_iter().flatten();
     let pairs: Vec<_> =
         pairs.map(|(name, value)| format!("{name}={}", value.as_str().unwrap())).collect();
@@ -100,7 +101,7 @@ fn complaint(case: &Value) -> Option<String> {
     let is_right = match wanted {
         Gives(result) => run.status == 0 && text.strip_suffix('\n') == Some(result),
         Invalid => run.status == 2 && run.stderr.contains('^'),
-        // A mistake that no input could mend may be refused at the start.
+        // A mistake that no input could fix may be refused at the start.
         Fails => matches!(run.status, 1 | 2) && text.is_empty(),
     };
     let (id, expression) = (&case["id"], &case["expr"]);
@@ -115,11 +116,11 @@ fn every_case_gives_the_result_of_nifi_or_the_listed_one() {
 }
 
 #[test]
-fn the_quirks_are_mended_and_nothing_else_is_listed_as_one() {
+fn the_quirks_are_corrected_and_nothing_else_is_listed_as_one() {
     for case in cases("expression") {
         let is_crash = observed(&case) == Fails
             && case["quirk"].as_str().is_some_and(|quirk| quirk.contains("NullPointerException"));
-        let is_listed = listed(MENDED_QUIRKS, &case).is_some();
+        let is_listed = listed(CORRECTED_QUIRKS, &case).is_some();
         assert_eq!(is_listed || is_crash, case.get("quirk").is_some(), "{case}");
     }
 }

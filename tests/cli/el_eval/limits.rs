@@ -82,7 +82,7 @@ fn data_that_branches_without_end_runs_out_of_work() {
     let twice = |level: usize| format!("${{a{level}:evaluateELString()}}").repeat(2);
     let pairs: Vec<_> = (0..100).map(|level| (format!("a{level}"), twice(level + 1))).collect();
     let pairs: Vec<_> = pairs.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    capped("", &twice(0), &pairs).ends(1, "limit of work");
+    capped("", &twice(0), &pairs).ends(1, "more work than the limit");
 }
 
 #[test]

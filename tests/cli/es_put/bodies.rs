@@ -6,7 +6,7 @@ use super::{against, load, numbered};
 use crate::support::mock::{Fault, Mock};
 use crate::support::{Run, Sandbox, frame, wait_until};
 
-fn rehearse(flags: &str, input: impl AsRef<[u8]>) -> Run {
+fn dry_run(flags: &str, input: impl AsRef<[u8]>) -> Run {
     Sandbox::new().script(&format!("es-put --index i --dry-run {flags}")).stdin(input).run()
 }
 
@@ -19,25 +19,25 @@ fn ids(body: &str) -> Vec<String> {
 fn an_object_an_array_and_ndjson_give_one_line_per_document() {
     let expected = "{\"index\":{\"_index\":\"i\"}}\n{\"b\":1.50,\"a\":[1E5]}\n";
     let pretty = "{\n  \"b\": 1.50,\n  \"a\": [ 1E5 ]\n}\n";
-    assert_eq!(rehearse("--auto-id", pretty).ok(), expected);
+    assert_eq!(dry_run("--auto-id", pretty).ok(), expected);
     assert_eq!(
-        rehearse("--auto-id", format!("\u{feff}[{pretty},{pretty}]")).ok(),
+        dry_run("--auto-id", format!("\u{feff}[{pretty},{pretty}]")).ok(),
         expected.repeat(2)
     );
     let lines = "{\"b\":1.50,\"a\":[1E5]}\r\n\r\n".repeat(2);
-    assert_eq!(rehearse("--auto-id", lines).ok(), expected.repeat(2));
-    assert_eq!(rehearse("", "[]").ok(), "");
+    assert_eq!(dry_run("--auto-id", lines).ok(), expected.repeat(2));
+    assert_eq!(dry_run("", "[]").ok(), "");
 }
 
 #[test]
 fn each_operation_has_its_lines() {
-    let body = |op: &str| rehearse(&format!("--id 7 --op {op}"), r#"{"a":1}"#).ok();
+    let body = |op: &str| dry_run(&format!("--id 7 --op {op}"), r#"{"a":1}"#).ok();
     let action = |name: &str| format!("{{\"{name}\":{{\"_index\":\"i\",\"_id\":\"7\"}}}}\n");
     assert_eq!(body("Create"), action("create") + "{\"a\":1}\n");
     assert_eq!(body("update"), action("update") + "{\"doc\":{\"a\":1}}\n");
     assert_eq!(body("upsert"), action("update") + "{\"doc\":{\"a\":1},\"doc_as_upsert\":true}\n");
     assert_eq!(body("delete"), action("delete"));
-    assert_eq!(rehearse("--id 7 --op delete", "any content").ok(), action("delete"));
+    assert_eq!(dry_run("--id 7 --op delete", "any content").ok(), action("delete"));
 }
 
 #[test]
@@ -65,18 +65,18 @@ fn an_id_comes_from_a_field_in_any_spelling() {
         ("$.user.id", "12.50"),
         ("x.y", "true"),
     ] {
-        assert_eq!(ids(&rehearse(&format!("--id-field '{path}'"), document).ok()), [id]);
+        assert_eq!(ids(&dry_run(&format!("--id-field '{path}'"), document).ok()), [id]);
     }
-    rehearse("--id-field user", document).ends(1, "its id, user, is an object");
-    rehearse("--id-field nope", document).ends(1, "it has no field nope; see --id-field");
-    rehearse("--id-field '$..id'", document).ends(2, "it must lead to one value");
-    let exported = rehearse("--id-field _id", r#"{"a":1,"_id":"x","b":2}"#).ok();
+    dry_run("--id-field user", document).ends(1, "its id, user, is an object");
+    dry_run("--id-field nope", document).ends(1, "it has no field nope; see --id-field");
+    dry_run("--id-field '$..id'", document).ends(2, "it must lead to one value");
+    let exported = dry_run("--id-field _id", r#"{"a":1,"_id":"x","b":2}"#).ok();
     assert!(exported.ends_with("\"_id\":\"x\"}}\n{\"a\":1,\"b\":2}\n"), "{exported}");
 }
 
 #[test]
 fn one_id_for_several_documents_replaces_none() {
-    let run = rehearse("--id same", numbered(3));
+    let run = dry_run("--id same", numbered(3));
     run.ends(1, "document 3 (line 3): --id gives it the id of the document before");
     assert_eq!(ids(&run.text()), ["same"]);
 }
@@ -85,7 +85,7 @@ fn one_id_for_several_documents_replaces_none() {
 fn attributes_stay_text_in_the_action_line() {
     let odd = "x\"}}\n{\"delete\":{\\";
     let body =
-        rehearse("--id '${v}' --routing '${v}' --pipeline '${v}'", frame(&[("v", odd)], "{}")).ok();
+        dry_run("--id '${v}' --routing '${v}' --pipeline '${v}'", frame(&[("v", odd)], "{}")).ok();
     let action: Value = serde_json::from_str(body.lines().next().unwrap()).unwrap();
     assert_eq!(
         action,

@@ -154,18 +154,18 @@ fn several_sources_share_a_pipe_and_separate_parts_each_have_one() {
 
 #[test]
 fn parameters_and_variables_have_the_flows_values_unless_the_environment_has_others() {
-    let replacement = "#{the word}-${#{'the word'}:toUpper()}-${site}-${site:length()}-##{kept}";
+    let replacement = "#{the word}-${#{'the word'}:toUpper()}-${site}-${site:length()}-##{kept}${literal('#{text}')}";
     let properties =
         json!({ "Replacement Strategy": "Always Replace", "Replacement Value": replacement });
     let mut canvas = Canvas::around("ReplaceText", properties, "success");
     canvas.0["flowContents"]["variables"] = json!({ "site": "oslo" });
     canvas.0["parameterContexts"] = json!({ "Values": { "inheritedParameterContexts": ["Base"] },
         "Base": { "parameters": [{ "name": "the word", "value": "it's" }] } });
-    assert_eq!(canvas.output_for("a", "x"), ["it's-IT'S-oslo-4-#{kept}"]);
+    assert_eq!(canvas.output_for("a", "x"), ["it's-IT'S-oslo-4-#{kept}#{text}"]);
     let sandbox = Sandbox::new();
     canvas.translate(sandbox.write_old("in/a", "x"));
     let run = sandbox.sh("FLOW_THE_WORD=b FLOW_SITE=rome! dash flow.sh && cat out/a");
-    assert_eq!(run.ok(), "b-B-rome!-5-#{kept}");
+    assert_eq!(run.ok(), "b-B-rome!-5-#{kept}#{text}");
 }
 
 #[test]

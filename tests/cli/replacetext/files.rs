@@ -64,3 +64,15 @@ fn a_file_that_grows_while_it_is_rewritten_is_left_alone() {
     sandbox.sh(script).ends(1, "d/log: it changed while it was read");
     assert!(sandbox.text("d/log").starts_with("a line\n") && sandbox.files("d") == ["log"]);
 }
+
+#[test]
+fn a_group_that_is_read_as_an_attribute_leaves_the_file_alone() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("t.txt", "a\n")
+        .sh("replacetext -i -s '(?<k>a)' -r '[${k}]' t.txt")
+        .ends(1, "the group k is $1");
+    assert_eq!(sandbox.text("t.txt"), "a\n");
+    sandbox.sh("replacetext -i -a k=b -s '(?<k>a)' -r '[${k}]' t.txt").ends(0, "warning");
+    assert_eq!(sandbox.text("t.txt"), "[b]\n");
+}

@@ -148,3 +148,23 @@ fn a_small_buffer_bounds_the_content_and_not_the_new_text() {
     let args = ["--mode", "entire", "--max-buffer", "8 B", "--prepend", "a long header "];
     assert_eq!(replace(&args, "ab").ok(), "a long header ab");
 }
+
+#[test]
+fn habits_from_other_tools_get_the_right_advice() {
+    replace(&["-s", "(a)", "-r", "${1}_en"], "a").ends(2, "a group is written $1");
+    let across_lines = ["-s", "(?s)<p>.*</p>", "-r", "x"];
+    replace(&across_lines, "<p>\n</p>\n").ends(0, "give --mode entire");
+    assert_eq!(replace(&across_lines, "<p></p>\n<p>\n").ok(), "x\n<p>\n");
+}
+
+#[test]
+fn an_empty_search_of_the_entire_text_matches_everywhere() {
+    assert_eq!(replace(&["--mode", "entire", "-s", "", "-r", "-"], "ab").ok(), "-a-b-");
+}
+
+#[test]
+fn a_code_page_of_dos_is_read_and_written() {
+    let run =
+        Sandbox::new().script("replacetext --charset Cp850 -s é -r ø").stdin(b"caf\x82 \x9C").run();
+    assert_eq!(run.stdout, b"caf\x9B \x9C");
+}

@@ -144,3 +144,14 @@ fn a_path_without_its_flag_is_pointed_out() {
         Sandbox::new().cmd("splitjson").arg(path).run().ends(2, "a JsonPath goes after -p");
     }
 }
+
+#[test]
+fn a_filter_refuses_arithmetic() {
+    let run = |path: &str| {
+        Sandbox::new().cmd("splitjson").args(["-p", path]).stdin(r#"[{"a/b":5}]"#).run()
+    };
+    for path in ["$[?(@.k/10==5)]", "$[?(@.k*2 > 5)]", "$[?(5 == @.k+@.j)]"] {
+        assert_eq!(run(path).status, 2, "{path}");
+    }
+    assert_eq!(run("$[?(@.a/b==5)]").ok(), "{\"a/b\":5}\n");
+}

@@ -12,13 +12,13 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use super::Run;
 
 /// Far beyond any real wait: this ends a hang, and measures nothing.
-const PATIENCE: Duration = Duration::from_secs(120);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        assert!(started.elapsed() < IDLE_TIMEOUT, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(5));
     }
 }

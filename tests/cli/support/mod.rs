@@ -1,5 +1,6 @@
 //! Runs the real binaries in a folder of their own.
 
+mod commands;
 mod live;
 pub mod mock;
 mod run;
@@ -14,6 +15,7 @@ use std::time::{Duration, SystemTime};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tempfile::TempDir;
 
+pub use commands::{commands, filters};
 pub use live::{Live, wait_until};
 pub use run::{Invocation, Run};
 pub use stream::{Frame, frame, frames};

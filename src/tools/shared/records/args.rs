@@ -5,7 +5,7 @@ use anyhow::{Context, ensure};
 use crate::expression::Condition;
 use crate::java::date::Zone;
 use crate::record::{
-    Assignment, Conventions, DecimalMark, FieldName, Recipe, Schema, Shaping, Type,
+    Assignment, Conventions, DecimalSeparator, FieldName, Recipe, Schema, Shaping, Type,
     parse_typed_name,
 };
 use crate::table::dialect::{self, Special, Token};
@@ -26,7 +26,7 @@ pub struct CsvArgs {
     #[arg(long, value_name = "CHAR", hide_short_help = true)]
     escape: Option<Special>,
 
-    /// Pass over lines that start with this
+    /// Skip lines that start with this
     #[arg(long, value_name = "TEXT", value_parser = dialect::parse_token, allow_hyphen_values = true, hide_short_help = true)]
     comment: Option<Token>,
 
@@ -34,18 +34,18 @@ pub struct CsvArgs {
     #[arg(long, hide_short_help = true)]
     trim: bool,
 
-    /// The encoding, unless a byte order mark tells it [default: UTF-8]
+    /// The encoding, unless there is a byte order mark [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     pub(super) charset: Option<Charset>,
 
-    /// Pass over N lines above the header, or auto
+    /// Skip N lines above the header, or auto
     ///
     /// N counts blank lines too, and 0 says that the first row is the header whatever it looks
-    /// like. auto passes over a title or comments without the notice.
+    /// like. auto skips a title or comments without the notice.
     #[arg(long, value_name = "N", value_parser = parse_skip)]
     skip_rows: Option<Skip>,
 
-    /// Pass over the last N lines, such as totals
+    /// Skip the last N lines, such as totals
     #[arg(
         long,
         value_name = "N",
@@ -172,14 +172,14 @@ impl CsvArgs {
 
 impl ValueArgs {
     pub fn conventions(&self, layout: Option<&Layout>) -> Conventions<'_> {
-        let decimal_mark = match layout.map(|layout| layout.dialect.separator.as_str()) {
-            _ if self.decimal_comma => DecimalMark::Comma,
-            _ if self.decimal_point => DecimalMark::Point,
-            Some(";") => DecimalMark::Either,
-            _ => DecimalMark::LikelyPoint,
+        let decimal_separator = match layout.map(|layout| layout.dialect.separator.as_str()) {
+            _ if self.decimal_comma => DecimalSeparator::Comma,
+            _ if self.decimal_point => DecimalSeparator::Point,
+            Some(";") => DecimalSeparator::Either,
+            _ => DecimalSeparator::LikelyPoint,
         };
         Conventions {
-            decimal_mark,
+            decimal_separator,
             zone: self.timezone.as_ref(),
             first_year: self.first_year.into(),
             null_strings: &self.null_string,

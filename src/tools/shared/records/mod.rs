@@ -12,7 +12,7 @@ pub use json_output::JsonOutput;
 use crate::json::{self, Records, Shape};
 use crate::record::{self, Batch, Convert, Converted, Format, Job, Reader, Recipe};
 use crate::stage::{self, Common, Error, Item, Output, Part, Plan, Text, parallel};
-use crate::table::{self, Layout, Next, Options, Remarks};
+use crate::table::{self, Diagnostics, Layout, Next, Options};
 use crate::text::Charset;
 
 /// What the flags say.
@@ -32,7 +32,7 @@ pub struct Pass<'a> {
     settings: &'a Settings,
     item: &'a Item,
     /// What the top of a table gave cause to say.
-    remarks: Remarks,
+    diagnostics: Diagnostics,
 }
 
 impl Settings {
@@ -71,15 +71,15 @@ impl Settings {
             )?,
         };
         let (encoding, size) = (text.encoding, text.size);
-        let (reader, layout, remarks) = match format {
+        let (reader, layout, diagnostics) = match format {
             Format::Json => (
                 Reader::of_json(Records::new(text, size, self.options.limit)?),
                 None,
-                Remarks::default(),
+                Diagnostics::default(),
             ),
             Format::Csv => match table::Reader::open(text, encoding, &self.options) {
-                Ok((reader, layout, remarks)) => {
-                    (Reader::Csv(reader.into()), Some(layout), remarks)
+                Ok((reader, layout, diagnostics)) => {
+                    (Reader::Csv(reader.into()), Some(layout), diagnostics)
                 }
                 Err(table::Error::Json) if self.format.is_none() => {
                     return Err(Error::failed(
@@ -89,7 +89,7 @@ impl Settings {
                 Err(error) => return Err(error.into()),
             },
         };
-        Ok((Pass { reader, settings: self, item, remarks }, layout))
+        Ok((Pass { reader, settings: self, item, diagnostics }, layout))
     }
 
     pub fn job<'a>(&'a self, layout: Option<&Layout>, item: &'a Item) -> Job<'a> {
@@ -108,9 +108,9 @@ impl Pass<'_> {
         mut deliver: impl FnMut(&Converted<C::Extra>, Shape, &mut Output) -> stage::Result<()>,
     ) -> stage::Result<u64> {
         let (item, is_strict) = (self.item, self.settings.is_strict);
-        let (mut said, mut has_erased, mut records) = (Remarks::default(), false, 0);
-        let mut say = |remarks: &Remarks, out: &mut Output| {
-            for remark in said.absorb(remarks) {
+        let (mut said, mut has_erased, mut records) = (Diagnostics::default(), false, 0);
+        let mut say = |diagnostics: &Diagnostics, out: &mut Output| {
+            for remark in said.absorb(diagnostics) {
                 match remark.is_doubt() {
                     true if is_strict => {
                         return Err(Error::Failed(format!("{} (--strict)", remark.text)));
@@ -121,9 +121,9 @@ impl Pass<'_> {
             }
             Ok(())
         };
-        say(&self.remarks, out)?;
+        say(&self.diagnostics, out)?;
         self.survey(layout, convert, |converted, shape| {
-            say(&converted.remarks, out)?;
+            say(&converted.diagnostics, out)?;
             let erasure =
                 converted.erasure.iter().filter(|_| !std::mem::replace(&mut has_erased, true));
             converted.warnings.iter().chain(erasure).for_each(|warning| out.warn(item, warning));

@@ -16,12 +16,12 @@ pub enum Topic {
 }
 
 #[derive(Clone)]
-pub struct Remark {
+pub struct Diagnostic {
     topic: Topic,
     pub text: String,
 }
 
-impl Remark {
+impl Diagnostic {
     /// Whether the reading may be wrong. Otherwise this only says what was done.
     pub fn is_doubt(&self) -> bool {
         !matches!(
@@ -33,17 +33,17 @@ impl Remark {
 
 /// The first remark on each topic.
 #[derive(Default)]
-pub struct Remarks(Vec<Remark>);
+pub struct Diagnostics(Vec<Diagnostic>);
 
-impl Remarks {
+impl Diagnostics {
     pub(super) fn add(&mut self, topic: Topic, text: impl FnOnce() -> String) {
         if self.0.iter().all(|remark| remark.topic != topic) {
-            self.0.push(Remark { topic, text: text() });
+            self.0.push(Diagnostic { topic, text: text() });
         }
     }
 
-    /// Takes in `later` remarks, and gives those on new topics.
-    pub fn absorb(&mut self, later: &Remarks) -> &[Remark] {
+    /// Takes in `later` diagnostics, and gives those on new topics.
+    pub fn absorb(&mut self, later: &Diagnostics) -> &[Diagnostic] {
         let known = self.0.len();
         later.0.iter().for_each(|remark| self.add(remark.topic, || remark.text.clone()));
         &self.0[known..]
