@@ -12,7 +12,7 @@ zsh\t''
 fish\t''"
 complete -c ackfile -l delete -d 'Delete settled files'
 complete -c ackfile -l allow-empty -d 'Also settle a file of which nothing was delivered or kept'
-complete -c ackfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c ackfile -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c ackfile -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c ackfile -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c ackfile -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -19,7 +19,7 @@ complete -c attributestojson -l decimal-point -d 'Numbers are written like 1,234
 complete -c attributestojson -l null -d 'Make a missing attribute null'
 complete -c attributestojson -l no-core -d 'Of all attributes, leave out uuid, filename, path and the like'
 complete -c attributestojson -l nested -d 'Write a value that is a JSON array or object as such'
-complete -c attributestojson -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c attributestojson -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c attributestojson -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c attributestojson -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c attributestojson -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -16,7 +16,7 @@ fish\t''"
 complete -c compresscontent -s d -l decompress -d 'Decompress'
 complete -c compresscontent -l keep-name -d 'Leave filename as it is'
 complete -c compresscontent -l pass-plain -d 'With -d, pass on content that is not compressed'
-complete -c compresscontent -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c compresscontent -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c compresscontent -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c compresscontent -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c compresscontent -s v -l verbose -d 'Log each FlowFile and a closing count'

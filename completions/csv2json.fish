@@ -1,9 +1,9 @@
-complete -c csv2json -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
+complete -c csv2json -s d -l delimiter -d 'The separator, or the word tab [default: detected]' -r
 complete -c csv2json -l quote -d 'The quote character, or none [default: "]' -r
 complete -c csv2json -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
 complete -c csv2json -l comment -d 'Skip lines that start with this' -r
 complete -c csv2json -l charset -d 'The encoding, unless there is a byte order mark [default: UTF-8]' -r
-complete -c csv2json -l skip-rows -d 'Skip N lines above the header, or auto' -r
+complete -c csv2json -l skip-rows -d 'Skip N lines above the header; auto detects how many' -r
 complete -c csv2json -l skip-footer -d 'Skip the last N lines, such as totals' -r
 complete -c csv2json -l header -d 'Column names for a file that has no header row' -r
 complete -c csv2json -l empty -d 'What an empty cell becomes' -r -f -a "null\t''
@@ -39,7 +39,7 @@ complete -c csv2json -l decimal-point -d 'Numbers are written like 1,234.5'
 complete -c csv2json -l nest -d 'Make the column a.b the key b of an object a'
 complete -c csv2json -l keep-name -d 'Leave filename as it is'
 complete -c csv2json -l no-final-newline -d 'End the result without a line end, as NiFi does'
-complete -c csv2json -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c csv2json -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c csv2json -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c csv2json -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c csv2json -s v -l verbose -d 'Log each FlowFile and a closing count'

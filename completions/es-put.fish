@@ -20,7 +20,7 @@ complete -c es-put -l refresh -d 'Have documents searchable before they count as
 wait_for\t'Wait for the server\'s next refresh'
 false\t'Leave it to the server'"
 complete -c es-put -l ca-cert -d 'Trust the certificates in this PEM file, in place of the system\'s' -r -F
-complete -c es-put -l ca-fingerprint -d 'Trust the authority or the certificate with this SHA-256, under any host name' -r
+complete -c es-put -l ca-fingerprint -d 'Trust the certificate or certificate authority with this SHA-256, under any host name' -r
 complete -c es-put -l client-cert -d 'Show the server this certificate, from a PEM file' -r -F
 complete -c es-put -l client-key -d 'The key of --client-cert, unless that file holds it' -r -F
 complete -c es-put -l aws-sigv4 -d 'Sign requests for Amazon OpenSearch Service, with the keys in AWS\'s variables' -r -f -a "es\t'A domain of Amazon OpenSearch Service'
@@ -41,7 +41,7 @@ complete -c es-put -l gzip -d 'Compress requests'
 complete -c es-put -l insecure -d 'Do not check the server\'s certificate'
 complete -c es-put -l dry-run -d 'Print the bulk body; contact no server'
 complete -c es-put -l tee -d 'Pass delivered FlowFiles on'
-complete -c es-put -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c es-put -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c es-put -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c es-put -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c es-put -s v -l verbose -d 'Log each FlowFile and a closing count'

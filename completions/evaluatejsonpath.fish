@@ -18,7 +18,7 @@ complete -c evaluatejsonpath -l generate -d 'Print the man page or a shell compl
 bash\t''
 zsh\t''
 fish\t''"
-complete -c evaluatejsonpath -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c evaluatejsonpath -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c evaluatejsonpath -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c evaluatejsonpath -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c evaluatejsonpath -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -18,7 +18,7 @@ complete -c executescript -l keep-content -d 'Pass the content on as it came, an
 complete -c executescript -l no-stdin -d 'Give the program no input'
 complete -c executescript -l sink -d 'Count a FlowFile as delivered when the program ends with status 0'
 complete -c executescript -l tee -d 'Pass delivered FlowFiles on'
-complete -c executescript -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c executescript -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c executescript -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c executescript -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c executescript -s v -l verbose -d 'Log each FlowFile and a closing count'

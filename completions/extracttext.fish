@@ -14,7 +14,7 @@ fish\t''"
 complete -c extracttext -l repeat -d 'Take every match, and number the groups on'
 complete -c extracttext -l named-groups -d 'Set NAME.GROUP for each named group, and NAME to the match'
 complete -c extracttext -l no-group-zero -d 'Do not keep the whole match'
-complete -c extracttext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c extracttext -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c extracttext -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c extracttext -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c extracttext -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -13,7 +13,7 @@ fish\t''"
 complete -c flowcat -l list -d 'Print a table, one row per FlowFile'
 complete -c flowcat -l json -d 'Print a line of JSON per FlowFile, with its attributes and size'
 complete -c flowcat -l log -d 'Describe each FlowFile on standard error and pass it on'
-complete -c flowcat -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c flowcat -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c flowcat -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c flowcat -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c flowcat -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -12,7 +12,7 @@ zsh\t''
 fish\t''"
 complete -c generateflowfile -l binary -d 'Make those bytes of any value'
 complete -c generateflowfile -l receipts -d 'Follow the FlowFiles with a receipt, for ackfile'
-complete -c generateflowfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c generateflowfile -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c generateflowfile -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c generateflowfile -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c generateflowfile -s v -l verbose -d 'Log each FlowFile and a closing count'

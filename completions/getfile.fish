@@ -1,10 +1,10 @@
 complete -c getfile -l filter -d 'Only files whose whole name matches this Java regex' -r
-complete -c getfile -l path-filter -d 'Only subfolders, such as 2026/07, that match whole' -r
+complete -c getfile -l path-filter -d 'Only subfolders whose whole path, such as 2026/07, matches' -r
 complete -c getfile -l min-age -d 'Only files modified at least this long ago' -r
 complete -c getfile -l max-age -d 'Only files modified at most this long ago' -r
 complete -c getfile -l min-size -d 'Only files of at least this size' -r
 complete -c getfile -l max-size -d 'Only files of at most this size' -r
-complete -c getfile -l interval -d 'The pause between two looks' -r
+complete -c getfile -l interval -d 'The polling interval of --watch' -r
 complete -c getfile -l state -d 'Skip the files that ackfile --state has noted here' -r -F
 complete -c getfile -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
 complete -c getfile -l to -d 'Send a relationship, by default the first, to these queues; may be repeated' -r
@@ -21,7 +21,7 @@ complete -c getfile -l hidden -d 'Also files and folders whose names start with 
 complete -c getfile -l watch -d 'Take new and changed files until SIGTERM or SIGINT'
 complete -c getfile -l receipts -d 'Follow each file with a receipt, for ackfile'
 complete -c getfile -l unpack -d 'Read saved streams and failure files as the FlowFiles in them'
-complete -c getfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c getfile -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c getfile -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c getfile -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c getfile -s v -l verbose -d 'Log each FlowFile and a closing count'

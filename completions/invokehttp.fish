@@ -6,7 +6,7 @@ complete -c invokehttp -l jobs -d 'The most requests under way at once' -r
 complete -c invokehttp -l retries -d 'Give up on a request after this many retries' -r
 complete -c invokehttp -l timeout -d 'How long the server may stay silent' -r
 complete -c invokehttp -l ca-cert -d 'Trust the certificates in this PEM file, in place of the system\'s' -r -F
-complete -c invokehttp -l ca-fingerprint -d 'Trust the authority or the certificate with this SHA-256, under any host name' -r
+complete -c invokehttp -l ca-fingerprint -d 'Trust the certificate or certificate authority with this SHA-256, under any host name' -r
 complete -c invokehttp -l client-cert -d 'Show the server this certificate, from a PEM file' -r -F
 complete -c invokehttp -l client-key -d 'The key of --client-cert, unless that file holds it' -r -F
 complete -c invokehttp -l from -d 'Work on these queues, and pass other FlowFiles through [default: main]' -r
@@ -26,7 +26,7 @@ complete -c invokehttp -l tee -d 'With --sink, pass delivered FlowFiles on'
 complete -c invokehttp -l no-body -d 'Send no content, whatever the method'
 complete -c invokehttp -l no-redirects -d 'Take a redirect as a refusal'
 complete -c invokehttp -l insecure -d 'Do not check the server\'s certificate'
-complete -c invokehttp -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c invokehttp -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c invokehttp -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c invokehttp -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c invokehttp -s v -l verbose -d 'Log each FlowFile and a closing count'

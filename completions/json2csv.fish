@@ -25,7 +25,7 @@ complete -c json2csv -l excel -d 'Add a byte order mark, and keep text from bein
 complete -c json2csv -l decimal-comma -d 'Numbers are written like 1.234,5'
 complete -c json2csv -l decimal-point -d 'Numbers are written like 1,234.5'
 complete -c json2csv -l keep-name -d 'Leave filename as it is'
-complete -c json2csv -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c json2csv -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c json2csv -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c json2csv -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c json2csv -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -26,7 +26,7 @@ complete -c mergecontent -l defragment -d 'Put the pieces of each split together
 complete -c mergecontent -l delimiter-files -d 'Take --header, --demarcator and --footer as the names of files that hold them'
 complete -c mergecontent -l records -d 'Count each member as its record.count, toward --min-entries and --max-entries'
 complete -c mergecontent -l first-name -d 'Name a bin after its first member, as NiFi does, even if several then share a name'
-complete -c mergecontent -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c mergecontent -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c mergecontent -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c mergecontent -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c mergecontent -s v -l verbose -d 'Log each FlowFile and a closing count'

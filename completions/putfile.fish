@@ -17,7 +17,7 @@ zsh\t''
 fish\t''"
 complete -c putfile -l no-create-dirs -d 'Fail rather than create a missing folder'
 complete -c putfile -l tee -d 'Pass delivered FlowFiles on'
-complete -c putfile -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c putfile -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c putfile -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c putfile -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c putfile -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -29,7 +29,7 @@ zsh\t''
 fish\t''"
 complete -c replacetext -l match-eol -d 'Let the search see line ends, as NiFi does'
 complete -c replacetext -s i -l in-place -d 'Replace each FILE by its result'
-complete -c replacetext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c replacetext -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c replacetext -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c replacetext -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c replacetext -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -12,7 +12,7 @@ bash\t''
 zsh\t''
 fish\t''"
 complete -c routeonattribute -l invert -d 'Pass on those for which EXPR is false instead'
-complete -c routeonattribute -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c routeonattribute -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c routeonattribute -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c routeonattribute -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c routeonattribute -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -7,7 +7,7 @@ starts-with\t''
 ends-with\t''
 equals\t''
 satisfies\t''"
-complete -c routetext -l group -d 'Keep lines apart by this regex\'s groups' -r
+complete -c routetext -l group -d 'Group lines by what this regex captures' -r
 complete -c routetext -l require -d 'Have one relationship, matched, for what matches all patterns or any' -r -f -a "all\t''
 any\t''"
 complete -c routetext -l charset -d 'The encoding [default: UTF-8, or by byte order mark]' -r
@@ -23,7 +23,7 @@ zsh\t''
 fish\t''"
 complete -c routetext -l ignore-case -d 'Ignore letter case'
 complete -c routetext -l no-trim -d 'Test each line with the white space around it'
-complete -c routetext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c routetext -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c routetext -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c routetext -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c routetext -s v -l verbose -d 'Log each FlowFile and a closing count'

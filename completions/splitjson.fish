@@ -11,7 +11,7 @@ complete -c splitjson -l generate -d 'Print the man page or a shell completion' 
 bash\t''
 zsh\t''
 fish\t''"
-complete -c splitjson -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c splitjson -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c splitjson -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c splitjson -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c splitjson -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -1,12 +1,12 @@
 complete -c splitrecord -s n -l records -d 'The most records in a piece' -r
 complete -c splitrecord -l format -d 'The format of the content [default: JSON if it starts or is named so, else CSV]' -r -f -a "csv\t''
 json\t''"
-complete -c splitrecord -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
+complete -c splitrecord -s d -l delimiter -d 'The separator, or the word tab [default: detected]' -r
 complete -c splitrecord -l quote -d 'The quote character, or none [default: "]' -r
 complete -c splitrecord -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
 complete -c splitrecord -l comment -d 'Skip lines that start with this' -r
 complete -c splitrecord -l charset -d 'The encoding, unless there is a byte order mark [default: UTF-8]' -r
-complete -c splitrecord -l skip-rows -d 'Skip N lines above the header, or auto' -r
+complete -c splitrecord -l skip-rows -d 'Skip N lines above the header; auto detects how many' -r
 complete -c splitrecord -l skip-footer -d 'Skip the last N lines, such as totals' -r
 complete -c splitrecord -l header -d 'Column names for a file that has no header row' -r
 complete -c splitrecord -l type -d 'Convert to int, float, bool, json, date:PATTERN or string' -r
@@ -36,7 +36,7 @@ complete -c splitrecord -l decimal-comma -d 'Numbers are written like 1.234,5'
 complete -c splitrecord -l decimal-point -d 'Numbers are written like 1,234.5'
 complete -c splitrecord -l nest -d 'In JSON, make the key a.b the key b of an object a'
 complete -c splitrecord -l no-final-newline -d 'End JSON without a line end, as NiFi does'
-complete -c splitrecord -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c splitrecord -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c splitrecord -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c splitrecord -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c splitrecord -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -15,7 +15,7 @@ bash\t''
 zsh\t''
 fish\t''"
 complete -c splittext -l keep-newlines -d 'Keep the line ends that close a piece'
-complete -c splittext -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c splittext -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c splittext -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c splittext -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c splittext -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -9,7 +9,7 @@ complete -c updateattribute -l generate -d 'Print the man page or a shell comple
 bash\t''
 zsh\t''
 fish\t''"
-complete -c updateattribute -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c updateattribute -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c updateattribute -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c updateattribute -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c updateattribute -s v -l verbose -d 'Log each FlowFile and a closing count'

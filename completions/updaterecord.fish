@@ -6,12 +6,12 @@ complete -c updaterecord -l rename -d 'Rename a field; may be repeated' -r
 complete -c updaterecord -l where -d 'Keep only records for which this is true' -r
 complete -c updaterecord -l format -d 'The format of the content [default: JSON if it starts or is named so, else CSV]' -r -f -a "csv\t''
 json\t''"
-complete -c updaterecord -s d -l delimiter -d 'Any text, or tab [default: detected]' -r
+complete -c updaterecord -s d -l delimiter -d 'The separator, or the word tab [default: detected]' -r
 complete -c updaterecord -l quote -d 'The quote character, or none [default: "]' -r
 complete -c updaterecord -l escape -d 'The character that makes the next one ordinary, such as \\, or none' -r
 complete -c updaterecord -l comment -d 'Skip lines that start with this' -r
 complete -c updaterecord -l charset -d 'The encoding, unless there is a byte order mark [default: UTF-8]' -r
-complete -c updaterecord -l skip-rows -d 'Skip N lines above the header, or auto' -r
+complete -c updaterecord -l skip-rows -d 'Skip N lines above the header; auto detects how many' -r
 complete -c updaterecord -l skip-footer -d 'Skip the last N lines, such as totals' -r
 complete -c updaterecord -l header -d 'Column names for a file that has no header row' -r
 complete -c updaterecord -l null-string -d 'Text that stands for null, such as NA; may be repeated' -r
@@ -39,7 +39,7 @@ complete -c updaterecord -l nest -d 'In JSON, make the key a.b the key b of an o
 complete -c updaterecord -l ndjson -d 'Write JSON as one object per line'
 complete -c updaterecord -l array -d 'Write JSON as one array'
 complete -c updaterecord -l no-final-newline -d 'End JSON without a line end, as NiFi does'
-complete -c updaterecord -s F -l framed -d 'Write a FlowFile stream, whatever the input is'
+complete -c updaterecord -s F -l framed -d 'Write a FlowFile stream, which keeps attributes, whatever the input is'
 complete -c updaterecord -s P -l plain -d 'Write content alone, whatever the input is'
 complete -c updaterecord -l raw-input -d 'Take input as one plain FlowFile, even if it starts like a stream or an archive'
 complete -c updaterecord -s v -l verbose -d 'Log each FlowFile and a closing count'

@@ -26,8 +26,8 @@ impl FromStr for Condition {
             [Part::Embedded(Embedded(node))] => {
                 format!("{}; end it in a test such as :equals('true')", node.ty().described())
             }
-            [] | [Part::Text(_)] => "only text; in a shell, ${...} needs single quotes".to_owned(),
-            _ => "more; join tests inside one ${...} with and() and or()".to_owned(),
+            [] | [Part::Text(_)] => "only text; write a test such as '${price:gt(100)}', in single quotes".to_owned(),
+            _ => "more; a test is a function, as in ${price:gt(100)}, and tests join with and() and or()".to_owned(),
         };
         Err(expression.unclosed().unwrap_or_else(|| {
             let message = format!("expected one true-or-false expression, but found {found}");

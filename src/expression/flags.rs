@@ -41,6 +41,21 @@ impl Expression {
 }
 
 fn warning_for(call: &Call) -> Option<String> {
+    text_as_number(call).or_else(|| minutes_as_month(call))
+}
+
+fn text_as_number(call: &Call) -> Option<String> {
+    let name = Some(call.function.name).filter(|name| ["gt", "ge", "lt", "le"].contains(name))?;
+    let value = call.arguments.first()?.node.as_literal()?;
+    let text = value.borrowed().into_text().filter(|_| matches!(value.to_number(), Ok(None)))?;
+    Some(format!(
+        "{name}() compares numbers, so it is always false for {}; for dates, compare digits, as in \
+         ${{day:replace('-', ''):{name}(20311201)}}",
+        quoted(&text)
+    ))
+}
+
+fn minutes_as_month(call: &Call) -> Option<String> {
     let (index, _) =
         call.function.parameters.iter().enumerate().find(|(_, it)| it.name == "pattern")?;
     let pattern = call.arguments.get(index)?.node.as_literal()?.borrowed().into_text()?;

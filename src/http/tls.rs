@@ -22,7 +22,7 @@ pub struct TlsOptions {
     #[arg(long, value_name = "FILE", hide_short_help = true)]
     ca_cert: Option<PathBuf>,
 
-    /// Trust the authority or the certificate with this SHA-256, under any host name
+    /// Trust the certificate or certificate authority with this SHA-256, under any host name
     #[arg(long, value_name = "HEX", value_parser = parse_fingerprint, hide_short_help = true)]
     ca_fingerprint: Option<Fingerprint>,
 

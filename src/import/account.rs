@@ -23,11 +23,20 @@ pub(super) enum Verdict {
     ToFillIn(String),
     /// No FlowFile would reach it in NiFi either.
     LeftOut(&'static str),
-    /// For a port or a funnel, which is not counted.
-    Replaced(&'static str),
+    /// For what is not a processor, and so is not counted.
+    Other(&'static str),
 }
 
 impl Account {
+    /// Adds a line that is about no processor's translation.
+    pub(super) fn add(&mut self, label: &str, text: &'static str) {
+        self.entries.push(Entry {
+            label: label.to_owned(),
+            verdict: Verdict::Other(text),
+            notes: Vec::new(),
+        });
+    }
+
     fn count(&self, test: impl Fn(&Verdict) -> bool) -> u64 {
         self.entries.iter().filter(|entry| test(&entry.verdict)).count() as u64
     }
@@ -61,7 +70,7 @@ impl fmt::Display for Account {
                     format!("{label}: not translated; fill in the function {function}")
                 }
                 Verdict::LeftOut(reason) => format!("{label}: left out, since {reason}"),
-                Verdict::Replaced(how) => format!("{label}: {how}"),
+                Verdict::Other(how) => format!("{label}: {how}"),
             })?;
             notes.iter().try_for_each(|note| line(format!("  {note}")))?;
         }

@@ -18,6 +18,8 @@ pub struct Flow {
     /// The group that is translated.
     pub top_group: usize,
     pub contexts: HashMap<String, ParameterContext>,
+    /// The parameters and variables that are used as secrets, whatever they are declared as.
+    pub used_as_secrets: HashSet<String>,
 }
 
 #[derive(Default)]

@@ -40,8 +40,8 @@ pub fn translate(text: &str, group: Option<&str>, catalog: Catalog) -> anyhow::R
     let flow = read::flow(text, group)?;
     let wiring = wiring::Wiring::new(&flow, catalog);
     let mut variables = variables::Variables::default();
-    let (units, account) = translate::units(&flow, &wiring, catalog, &mut variables);
-    let pipelines = pipeline::arrange(&units, catalog, &mut variables);
+    let (units, mut account) = translate::units(&flow, &wiring, catalog, &mut variables);
+    let pipelines = pipeline::arrange(&units, catalog, &mut variables, &mut account);
     let script = script::write(&flow, &units, &pipelines, &variables, &account);
     Ok(Translation { script, account })
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::flow::Component;
+use super::references;
 use super::word::slug;
 
 const MASK: &str = "(secret)";
@@ -34,16 +35,53 @@ pub fn is_secret_name(name: &str) -> bool {
         || words.ends_with("password")
 }
 
-/// Whether `value` is the secret itself, rather than a reference to one.
+fn is_secret_property(component: &Component, name: &str) -> bool {
+    component.sensitive.contains(name) || is_secret_name(name)
+}
+
+/// Whether `value` holds the secret itself, rather than only a reference to one.
 pub fn is_secret(component: &Component, name: &str, value: &str) -> bool {
-    let is_literal = !value.is_empty() && !value.contains("${") && !value.contains("#{");
-    let is_switch = value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false");
+    const HARMLESS: [&str; 7] = ["", "true", "false", "basic", "bearer", "token", "apikey"];
+    let holds_text = |(stretch, is_expression): (&str, bool)| match is_expression {
+        true => stretch.contains("literal("),
+        false => {
+            let mut pieces = stretch.split("#{").enumerate();
+            pieces.any(|(at, piece)| {
+                let text =
+                    if at == 0 { piece } else { piece.split_once('}').map_or(piece, |it| it.1) };
+                !HARMLESS.contains(&text.trim().to_lowercase().as_str())
+            })
+        }
+    };
     value.starts_with("enc{")
-        || is_literal && (component.sensitive.contains(name) || is_secret_name(name) && !is_switch)
+        || is_secret_property(component, name)
+            && references::stretches(value).into_iter().any(holds_text)
+}
+
+/// The parameters and variables that `component` uses where a secret belongs.
+pub fn referenced_by(component: &Component) -> impl Iterator<Item = String> {
+    let places = component.properties.iter().flat_map(|(name, value)| {
+        match is_secret_property(component, name) {
+            true => vec![value.as_str()],
+            false => places_in_urls(value).into_iter().map(|(span, _)| &value[span]).collect(),
+        }
+    });
+    places.flat_map(|text| {
+        let parameters = references::parameters(text, |_| true).into_iter().map(|it| it.name);
+        parameters
+            .chain(references::subjects(text).into_iter().map(|it| it.name))
+            .map(str::to_owned)
+    })
 }
 
 /// The passwords and keys inside the URLs of `text`, each with a name for it.
 pub fn in_urls(text: &str) -> Vec<(Range<usize>, &str)> {
+    let mut found = places_in_urls(text);
+    found.retain(|(span, _)| !span.is_empty() && !text[span.clone()].contains(['{', '}']));
+    found
+}
+
+fn places_in_urls(text: &str) -> Vec<(Range<usize>, &str)> {
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(scheme_end) = text[at..].find("://") {
         let start = at + scheme_end + "://".len();
@@ -63,7 +101,6 @@ pub fn in_urls(text: &str) -> Vec<(Range<usize>, &str)> {
         }
         at = start + url.len();
     }
-    found.retain(|(span, _)| !span.is_empty() && !text[span.clone()].contains(['{', '}']));
     found
 }
 

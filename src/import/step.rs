@@ -25,6 +25,8 @@ pub struct Step {
     pub separates_operands: bool,
     /// For a source that reads a folder: that folder, and what becomes of its files.
     pub folder: Option<(Word, Settling)>,
+    /// For a sink that writes to a folder.
+    pub target_folder: Option<Word>,
 }
 
 #[derive(Clone, PartialEq)]

@@ -11,7 +11,7 @@ use super::settings::{Job, Settings};
 use super::step::{Chain, Settling, Step};
 use super::stub::{self, Stub, Subject};
 use super::variables::{self, Variables};
-use super::wiring::Wiring;
+use super::wiring::{Wiring, is_failure};
 use super::word::{Word, slug};
 use crate::stage::is_spelling_of;
 
@@ -217,10 +217,7 @@ impl Translator<'_> {
             let mut step = Step::new("getfile");
             step.operand(folder.clone()).switch("--unpack").switch("--receipts");
             step.folder = Some((folder, Settling::MoveAside));
-            (
-                step,
-                Verdict::Replaced("nothing leads to it, so it reads saved streams from a folder"),
-            )
+            (step, Verdict::Other("nothing leads to it, so it reads saved streams from a folder"))
         } else {
             let folder = self.variables.with_default("KEPT_DIR", "kept").then(format!("/{name}"));
             (
@@ -229,13 +226,13 @@ impl Translator<'_> {
                     Kind::Processor => {
                         Verdict::LeftOut("it is disabled; what comes to it is kept in a folder")
                     }
-                    _ => Verdict::Replaced(
-                        "it leads nowhere, so what comes to it is kept in a folder",
-                    ),
+                    _ => {
+                        Verdict::Other("it leads nowhere, so what comes to it is kept in a folder")
+                    }
                 },
             )
         };
-        if let Verdict::Replaced(how) | Verdict::LeftOut(how) = verdict {
+        if let Verdict::Other(how) | Verdict::LeftOut(how) = verdict {
             unit.comments[0] += &format!(": {how}");
         }
         unit.chain = Chain::from(step).rename("", "success");
@@ -264,9 +261,13 @@ impl Translator<'_> {
                 notes.push(format!("nothing is sent to '{name}'"));
             }
         }
-        let outgoing = &self.wiring.outgoing[processor];
-        if outgoing.iter().collect::<HashSet<_>>().len() < outgoing.len() {
-            notes.push("two connections lead to the same place, which gets one copy".to_owned());
+        let has_failure_route =
+            self.wiring.outgoing[processor].iter().any(|(name, _)| is_failure(name));
+        if has_failure_route
+            && chain.steps.iter().skip(1).any(|step| step.command != "updateattribute")
+            && self.wiring.is_fed(&[processor])
+        {
+            notes.push("what fails after its first command has been converted already".to_owned());
         }
         let connections = self.flow.connections.iter().filter(|it| it.source == processor);
         notes.extend(

@@ -86,15 +86,20 @@ impl Wiring {
                 continue;
             }
             for end in ends_behind(connection.destination) {
-                connection.relationships.iter().for_each(|name| wiring.connect(source, name, end));
+                connection
+                    .relationships
+                    .iter()
+                    .for_each(|name| wiring.connect(flow, source, name, end));
             }
         }
         wiring.find_reachable(flow, catalog);
         wiring
     }
 
-    fn connect(&mut self, source: usize, relationship: &str, destination: usize) {
-        if source == destination && is_failure(relationship) {
+    fn connect(&mut self, flow: &Flow, source: usize, relationship: &str, destination: usize) {
+        // A route that the user has named is a property too.
+        let is_route = flow.components[source].properties.contains_key(relationship);
+        if source == destination && is_failure(relationship) && !is_route {
             self.retry_loops[source].push(relationship.to_owned());
         } else {
             self.outgoing[source].push((relationship.to_owned(), destination));

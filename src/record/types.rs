@@ -3,9 +3,11 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use anyhow::anyhow;
+
 use super::number::{self, DecimalSeparator, NumberError};
 use super::value::Value;
-use crate::java::date::{Mode, Pattern, Zone};
+use crate::java::date::{self, Mode, Pattern, Zone};
 use crate::json::Kind;
 use crate::table::excerpt;
 
@@ -182,9 +184,21 @@ fn read_bool(cell: &str) -> Option<bool> {
 impl DateFormat {
     /// With a time only if the cell has one, and in UTC only if its zone is known.
     fn to_iso(&self, cell: &str, conventions: Conventions) -> anyhow::Result<String> {
-        let parsed =
-            self.pattern.parse(cell, Mode::Lenient)?.with_years_from(conventions.first_year);
-        let local = parsed.local()?;
+        let explain = |error: date::Error| match () {
+            () if self.source.contains('%') => {
+                anyhow!("this is a strftime pattern; Java's are written like yyyy-MM-dd")
+            }
+            () if self.pattern.has_day_of_year_for_day() => {
+                anyhow!("DD is the day of the year; the day of the month is dd")
+            }
+            () => error.into(),
+        };
+        let parsed = self
+            .pattern
+            .parse(cell, Mode::Lenient)
+            .map_err(explain)?
+            .with_years_from(conventions.first_year);
+        let local = parsed.local().map_err(explain)?;
         anyhow::ensure!(parsed.is_real_day(), "there is no such day");
         anyhow::ensure!(
             parsed.has_time() || !parsed.has_minute(),

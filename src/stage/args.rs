@@ -15,7 +15,7 @@ const COMMON_HEADING: &str = "Common options";
 #[derive(Args)]
 #[command(next_help_heading = COMMON_HEADING)]
 pub struct Common {
-    /// Write a FlowFile stream, whatever the input is
+    /// Write a FlowFile stream, which keeps attributes, whatever the input is
     #[arg(short = 'F', long, conflicts_with = "plain")]
     pub framed: bool,
 
@@ -124,8 +124,8 @@ pub fn describe<A: Args, C: Args>(manual: &Manual) -> Command {
 /// Stands for the common flags under `-h`, which has to fit a screen.
 fn common_in_brief(manual: &Manual) -> String {
     let flags = [
-        ("framed", "-F (write frames)"),
-        ("plain", "-P (write content alone)"),
+        ("framed", "-F (with attributes)"),
+        ("plain", "-P (content alone)"),
         ("from", "--from"),
         ("to", "--to"),
         ("attr", "-a NAME=VALUE"),
@@ -134,7 +134,7 @@ fn common_in_brief(manual: &Manual) -> String {
     ];
     let useful = flags.into_iter().filter(|(flag, _)| !manual.idle_flags.contains(flag));
     let useful: Vec<_> = useful.map(|(_, brief)| brief).collect();
-    format!("Common options: {}. --help has all, and examples.", useful.join(", "))
+    format!("Common options: {}. See --help for all, and for examples.", useful.join(", "))
 }
 
 fn take_values_as_pasted(arg: Arg) -> Arg {

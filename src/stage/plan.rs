@@ -116,7 +116,7 @@ impl Plan {
             if let Some(queue) = routes.side_queue() {
                 return Err(anyhow!(
                     "plain output has no queues, so nothing can be sent to '{queue}'; drop -P, \
-                     and end with flowcat --from {queue} -P"
+                     --terminate what is not wanted, and end with flowcat --from {queue} -P"
                 ));
             }
         }

@@ -76,7 +76,7 @@ fn a_route_that_cannot_be_written_ends_the_run() {
 fn anything_but_one_test_is_refused() {
     for (args, message) in [
         ("'${n}'", "found a String; end it in a test"),
-        ("true", "needs single quotes"),
+        ("true", "in single quotes"),
         ("'${n:gt(1)} && ${n:lt(3)}'", "and() and or()"),
         ("'${n:gt(1)'", "never closed"),
         ("--route big '${n:gt(1)}'", "--route: "),

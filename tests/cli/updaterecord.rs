@@ -260,3 +260,32 @@ fn a_field_that_null_empties_or_a_mask_that_misses_gets_a_warning() {
     run("Price=hidden", prices).ends(0, "did you mean /price?");
     run("$.buyer.name=hidden", r#"{"buyer":{"name":"Ada"}}"#).ends(0, "did you mean /buyer/name?");
 }
+
+#[test]
+fn a_likely_typo_leaves_a_file_as_it_is() {
+    let sandbox = Sandbox::new();
+    for (flags, words) in [
+        ("--where '${Symbol:equals(1)}'", "did you mean"),
+        ("'price=${prise:plus(1)}'", "is emptied"),
+    ] {
+        sandbox
+            .write("a.csv", "symbol,price\n1,2\n")
+            .sh(&format!("updaterecord -i {flags} a.csv"))
+            .ends(1, words);
+        assert_eq!(sandbox.text("a.csv"), "symbol,price\n1,2\n");
+    }
+}
+
+#[test]
+fn a_newcomers_guesses_get_advice() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "day,n\n2031-12-02,1\n");
+    for (flags, status, words) in [
+        ("--rename day=a,n=b", 2, "once for each field"),
+        (r#"--where '${day:gt("2031-12-01")}'"#, 0, "gt() compares numbers"),
+        ("--type day=date:YYYY-MM-DD", 1, "the day of the month is dd"),
+        ("--type day=date:%Y-%m-%d", 1, "strftime"),
+    ] {
+        sandbox.sh(&format!("updaterecord {flags} a.csv")).ends(status, words);
+    }
+}

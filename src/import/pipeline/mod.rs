@@ -4,17 +4,19 @@ mod nodes;
 mod queues;
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
 pub use nodes::knows;
 
+use super::account::Account;
 use super::declaration::Catalog;
 use super::step::{Argument, Settling, Step};
 use super::translate::{Unit, keep_in};
 use super::variables::Variables;
 use super::word::Word;
-use indexmap::IndexMap;
 use nodes::Node;
 
 /// The variable that every command reads for `--failure`.
@@ -32,14 +34,17 @@ pub struct Pipeline {
     pub stages: Vec<Stage>,
 }
 
-pub fn arrange(units: &[Unit], catalog: Catalog, variables: &mut Variables) -> Vec<Pipeline> {
+pub fn arrange(
+    units: &[Unit],
+    catalog: Catalog,
+    variables: &mut Variables,
+    account: &mut Account,
+) -> Vec<Pipeline> {
     let failures = variables.with_default(FAILURE_FOLDER, "failed");
-    let mut nodes = nodes::of(units, catalog);
+    let mut nodes = nodes::of(units, catalog, account);
     let mut parts = connected_parts(&nodes);
-    // What one part writes to a folder, another often reads from it.
-    parts.sort_by_key(|part| part.iter().any(|at| nodes[*at].step.folder.is_some()));
     let mut pipelines = Vec::new();
-    for mut part in parts {
+    while let Some(mut part) = next_part(&mut parts, &nodes, variables) {
         keep_dropped_failures(&mut nodes, &mut part, &failures, catalog);
         let order = in_flow_order(&nodes, &part);
         let queue_flags = queues::flags(&nodes, &order);
@@ -52,11 +57,38 @@ pub fn arrange(units: &[Unit], catalog: Catalog, variables: &mut Variables) -> V
             .collect();
         let count = order.iter().filter(|at| nodes[**at].is_source).count();
         let mut sources: Vec<_> = stages.drain(..count).collect();
-        let step = settle(&mut sources, pipelines.len(), variables);
+        let step = settle(&mut sources, pipelines.len(), variables, account);
         stages.push(Stage { comments: Vec::new(), step, queue_flags: Vec::new() });
         pipelines.push(Pipeline { sources, stages });
     }
     pipelines
+}
+
+/// Takes the first of `parts` that reads no folder which another writes to, or else the first.
+fn next_part(
+    parts: &mut Vec<Vec<usize>>,
+    nodes: &[Node],
+    variables: &Variables,
+) -> Option<Vec<usize>> {
+    let path = |word: &Word| {
+        variables.default_of(word).map(|it| PathBuf::from(it.trim_start_matches("./")))
+    };
+    let steps = parts
+        .iter()
+        .enumerate()
+        .flat_map(|(part, members)| members.iter().map(move |at| (part, &nodes[*at].step)));
+    let written: Vec<_> = steps
+        .filter_map(|(part, step)| Some((part, path(step.target_folder.as_ref()?)?)))
+        .collect();
+    let is_ready = |own: &usize| {
+        let mut read =
+            parts[*own].iter().filter_map(|at| path(&nodes[*at].step.folder.as_ref()?.0));
+        !read.any(|read| {
+            written.iter().any(|(part, folder)| part != own && folder.starts_with(&read))
+        })
+    };
+    let next = (0..parts.len()).find(is_ready).unwrap_or(0);
+    (next < parts.len()).then(|| parts.remove(next))
 }
 
 fn connected_parts(nodes: &[Node]) -> Vec<Vec<usize>> {
@@ -133,7 +165,12 @@ fn in_flow_order(nodes: &[Node], part: &[usize]) -> Vec<usize> {
 }
 
 /// The `ackfile` for these sources. It has one way to settle, so they stay unless all agree.
-fn settle(sources: &mut [Stage], pipeline: usize, variables: &mut Variables) -> Step {
+fn settle(
+    sources: &mut [Stage],
+    pipeline: usize,
+    variables: &mut Variables,
+    account: &mut Account,
+) -> Step {
     let mut ackfile = Step::new("ackfile");
     let mut ways = Vec::new();
     for (folder, way) in sources.iter().filter_map(|source| source.step.folder.clone()) {
@@ -150,6 +187,9 @@ fn settle(sources: &mut [Stage], pipeline: usize, variables: &mut Variables) -> 
         }
         [Settling::MoveTo(folder)] => ackfile.flag("--move-to", folder.clone()),
         _ => {
+            if ways.len() > 1 {
+                account.add(&sources[0].comments[0], "its files and those of the sources beside it all stay in place, since the flow treats them differently");
+            }
             let name = if pipeline == 0 {
                 "flow.state".to_owned()
             } else {

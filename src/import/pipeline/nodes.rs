@@ -1,5 +1,8 @@
 //! The graph of single commands, with NiFi's relationships resolved to theirs.
 
+use std::collections::HashSet;
+
+use crate::import::account::Account;
 use crate::import::declaration::Catalog;
 use crate::import::step::{Chain, Step};
 use crate::import::translate::Unit;
@@ -98,7 +101,7 @@ pub fn knows(chain: &Chain, relationship: &str, catalog: Catalog) -> bool {
 }
 
 /// A node comes before those that it leads to.
-pub fn of(units: &[Unit], catalog: Catalog) -> Vec<Node> {
+pub fn of(units: &[Unit], catalog: Catalog, account: &mut Account) -> Vec<Node> {
     let (mut nodes, mut spans) = (Vec::new(), Vec::new());
     for unit in units {
         let start = nodes.len();
@@ -127,6 +130,16 @@ pub fn of(units: &[Unit], catalog: Catalog) -> Vec<Node> {
                     );
                 }
             }
+        }
+        let mut copies = outgoing.iter().flat_map(|(relationship, next)| {
+            entries[*next].iter().map(move |entry| (relationship, entry))
+        });
+        let mut seen = HashSet::new();
+        if !copies.all(|copy| seen.insert(copy)) {
+            account.add(
+                &units[at].comments[0],
+                "two of its connections lead to one place, which gets one copy and not two",
+            );
         }
         entries[at] = own;
     }

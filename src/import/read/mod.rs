@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::flow::{Component, Connection, Flow, Group, Kind, Parameter, ParameterContext};
+use super::secrets;
 use crate::stage::values;
 
 /// Of processors, ports, funnels and connections together. Each may be traced through all others.
@@ -106,6 +107,12 @@ impl<'a> Reader<'a> {
         );
         flow.components.sort_by(|a, b| (&a.name, &a.ids).cmp(&(&b.name, &b.ids)));
         flow.top_group = top;
+        flow.used_as_secrets = flow
+            .components
+            .iter()
+            .chain(flow.services.values())
+            .flat_map(secrets::referenced_by)
+            .collect();
         (flow.name, flow.comments) =
             (flow.groups[top].name.clone(), flow.groups[top].comments.clone());
         let by_id = flow.components.iter().enumerate();

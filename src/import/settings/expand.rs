@@ -5,6 +5,7 @@
 
 use super::{Settings, parameter_for};
 use crate::expression::Expression;
+use crate::flowfile::PROPERTIES;
 use crate::import::declaration::Syntax;
 use crate::import::flow::{Component, Flow};
 use crate::import::references::{self, ParameterReference, Subject};
@@ -13,6 +14,8 @@ use crate::import::variables::{self, Value, Variables};
 use crate::import::wiring::Trace;
 use crate::import::word::{Piece, Word};
 
+const CORE_ATTRIBUTES: [&str; 4] = ["filename", "mime.type", "path", "uuid"];
+
 /// A variable of the script.
 struct Variable {
     name: String,
@@ -20,6 +23,7 @@ struct Variable {
 }
 
 fn define(
+    flow: &Flow,
     variables: &mut Variables,
     what: &str,
     name: &str,
@@ -27,6 +31,7 @@ fn define(
     is_sensitive: bool,
 ) -> Variable {
     let is_secret = is_sensitive
+        || flow.used_as_secrets.contains(name)
         || secrets::is_secret_name(name)
         || value.is_some_and(|value| !secrets::in_urls(value).is_empty());
     let value = match value {
@@ -41,7 +46,7 @@ fn parameter(flow: &Flow, group: usize, name: &str, variables: &mut Variables) -
     let parameter = flow.parameter(group, name);
     let (value, is_sensitive) =
         parameter.map_or((None, false), |it| (it.value.as_deref(), it.is_sensitive));
-    define(variables, "parameter", name, value, is_sensitive)
+    define(flow, variables, "parameter", name, value, is_sensitive)
 }
 
 /// The parameters and variables that `component` refers to and the flow has values for.
@@ -59,7 +64,7 @@ pub fn exports_for(
         }
         for name in references::subjects(source).into_iter().map(|it| it.name) {
             let value = flow.variable(group, name);
-            let variable = value.map(|_| define(variables, "variable", name, value, false));
+            let variable = value.map(|_| define(flow, variables, "variable", name, value, false));
             exports.extend(variable.map(|it| (format!("${{{name}}}"), Word::exported(&it.name))));
         }
     }
@@ -110,7 +115,7 @@ impl Settings<'_, '_> {
                 .parameter(self.component.group, name)
                 .and_then(|it| it.value.as_ref());
             if let Some(value) =
-                value.filter(|it| hashes == 1 && test(it) && !secrets::is_secret_name(name))
+                value.filter(|it| hashes == 1 && test(it) && !self.parameter(name).is_secret)
             {
                 text.extend([&source[at..span.start], value]);
                 at = span.end;
@@ -131,7 +136,14 @@ impl Settings<'_, '_> {
 
     fn variable(&self, name: &str) -> Option<Variable> {
         let value = self.job.flow.variable(self.component.group, name)?;
-        Some(define(&mut self.job.variables.borrow_mut(), "variable", name, Some(value), false))
+        Some(define(
+            self.job.flow,
+            &mut self.job.variables.borrow_mut(),
+            "variable",
+            name,
+            Some(value),
+            false,
+        ))
     }
 
     fn expand_stretches(&self, name: &str, source: &str, syntax: Syntax) -> Word {
@@ -246,6 +258,7 @@ impl Settings<'_, '_> {
                     Trace::Found((component.group, value))
                 }
                 Some(_) => Trace::Unknown,
+                None if self.may_change(component, name) => Trace::Unknown,
                 None => Trace::Further,
             }
         });
@@ -256,14 +269,40 @@ impl Settings<'_, '_> {
         }
         // Processors name their own attributes with a dot, as in file.owner.
         let may_be_attribute = self.has_input()
-            && (self.is_set_anywhere(name) || ["filename", "path", "uuid"].contains(&name));
+            && (self.is_set_anywhere(name)
+                || CORE_ATTRIBUTES.contains(&name)
+                || PROPERTIES.contains(&name));
         let variable = match self.variable(name) {
             _ if may_be_attribute => return None,
             Some(variable) => variable,
             None if self.has_input() && name.contains('.') => return None,
-            None => define(&mut self.job.variables.borrow_mut(), "variable", name, None, false),
+            None => define(
+                self.job.flow,
+                &mut self.job.variables.borrow_mut(),
+                "variable",
+                name,
+                None,
+                false,
+            ),
         };
         Some(Word::variable(&variable.name))
+    }
+
+    /// Whether `component` may overwrite or delete the attribute `name` without naming it.
+    fn may_change(&self, component: &Component, name: &str) -> bool {
+        let deletes = component
+            .properties
+            .get("Delete Attributes Expression")
+            .is_some_and(|it| !it.is_empty());
+        deletes
+            || match self.job.catalog.processor(&component.type_name) {
+                Some((command, _)) => command
+                    .manual
+                    .writes
+                    .split([' ', ',', ';', ':'])
+                    .any(|word| word.trim_end_matches('.') == name),
+                None => CORE_ATTRIBUTES.contains(&name),
+            }
     }
 
     /// Whether a processor may set the attribute `name`, going by the properties of all.

@@ -74,12 +74,21 @@ impl Number {
 }
 
 impl Pattern {
+    fn has_any(&self, fields: &[Field]) -> bool {
+        self.items.iter().any(|item| matches!(item, Item::Number(Number { field, .. }) | Item::Name(field, _) if fields.contains(field)))
+    }
+
+    /// Whether it has a month and a day of the year, but no day of the month.
+    pub fn has_day_of_year_for_day(&self) -> bool {
+        self.has_any(&[Field::Month])
+            && self.has_any(&[Field::DayOfYear])
+            && !self.has_any(&[Field::Day])
+    }
+
     /// Whether it has a year or a day and no month, but minutes that belong to no hour.
     pub fn has_minutes_for_month(&self) -> bool {
         use Field::*;
-        let has = |fields: &[Field]| {
-            self.items.iter().any(|item| matches!(item, Item::Number(Number { field, .. }) | Item::Name(field, _) if fields.contains(field)))
-        };
+        let has = |fields: &[Field]| self.has_any(fields);
         let minutes =
             self.items.iter().filter(|item| matches!(item, Item::Number(it) if it.field == Minute));
         let hours = usize::from(has(&[Hour, ClockHour, HalfDayHour, HalfDayClockHour]));

@@ -86,7 +86,7 @@ impl Output {
             self.ledger.count(Count::Failed);
         }
         if route.is_none() && dir.is_none() {
-            self.hold("a failure was not kept; --failure DIR or FLOWFILE_FAILURE keeps failures");
+            self.hold("a failure was not kept; give that command --failure DIR, or set FLOWFILE_FAILURE for all");
             return Ok(());
         }
         let outgoing = &mut self.pending.outgoing;

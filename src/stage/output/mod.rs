@@ -272,7 +272,7 @@ impl Output {
         let word = match outcome {
             Outcome::Passed => self.pass(item, false).map(|()| "passed on")?,
             Outcome::Delivered => self.pass(item, true).map(|()| "delivered")?,
-            Outcome::Rewritten => self.pass_rewritten(item).map(|()| "rewritten")?,
+            Outcome::Rewritten => self.pass_rewritten(item).map(|()| "result written")?,
             Outcome::Replaced => "split or routed",
             Outcome::Merged => "merged",
             Outcome::Dropped => {

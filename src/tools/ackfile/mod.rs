@@ -21,7 +21,7 @@ use relocate::{Archive, Source};
 const MANUAL: Manual = Manual {
     name: "ackfile",
     summary: "Delete, move or record source files once their data is safe",
-    description: "Ends a pipeline that starts with getfile --receipts. A file's receipt arrives \
+    description: "Ends a pipeline that starts with getfile --receipts, and settles each file that is fully processed. A file's receipt arrives \
         only when everything made from it has been delivered, dropped on purpose, or kept in a \
         failure or route folder; ackfile then deletes or moves the file, or notes it in a state \
         file. It touches only files inside a DIR that are unchanged since they were read. With no \
@@ -164,9 +164,9 @@ impl Ackfile {
         };
         Some(match receipt.count(Count::Delivered) {
             0 => reason.to_owned(),
-            delivered => format!(
-                "{reason}. Of its records, {delivered} were delivered, and editing the file gives \
-                 them new ids, so they would be loaded twice unless es-put has --id-field"
+            _ => format!(
+                "{reason}. Part of the file has been delivered. If you edit it, that part gets new \
+                 uuids, so an index without --id-field would hold it twice"
             ),
         })
     }

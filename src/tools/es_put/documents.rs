@@ -203,7 +203,14 @@ impl Documents {
 
 fn not_json(error: json::Error) -> Error {
     match error.into() {
-        Error::Failed(cause) => Error::Failed(format!("cannot read it as JSON: {cause}")),
+        Error::Failed(cause) => {
+            let hint = if cause.starts_with("line 1, column 1:") {
+                "; if it is CSV, put csv2json first"
+            } else {
+                ""
+            };
+            Error::Failed(format!("cannot read it as JSON: {cause}{hint}"))
+        }
         other => other,
     }
 }

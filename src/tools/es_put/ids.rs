@@ -89,7 +89,10 @@ impl Ids {
                 let written = expression.write(&DocumentScope { item, uuid }, limit, &mut id);
                 written.map_err(|error| format!("--id: {error}"))?;
                 if id.is_empty() {
-                    return Err("its id is empty; see --id".to_owned());
+                    return Err(
+                        "its id is empty; --id reads attributes, and --id-field reads the document"
+                            .to_owned(),
+                    );
                 }
                 Cow::Owned(id)
             }

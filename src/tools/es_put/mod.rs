@@ -32,10 +32,10 @@ const MANUAL: Manual = Manual {
     summary: "Load JSON into Elasticsearch or OpenSearch",
     description: "Sends each FlowFile's content, which is one object, an array of objects or \
         NDJSON, in bulk requests. By default a document's id is its uuid, which follows from the \
-        file that it came from, so loading a file again overwrites and never duplicates.
+        file that it came from, so loading a file again overwrites and never duplicates. Plain piped input has random ids, so start the flow with getfile or -F, or give --id-field.
 
         Each document is judged by itself. One that the server rejects fails alone, with the \
-        server's reason. Push-back, time-outs and dropped connections are retried. Bad \
+        server's reason. HTTP 429 and 5xx replies, time-outs and dropped connections are retried. Bad \
         credentials, a blocked index or a server that stays down end the run with status 3, and \
         are never counted against a document.
 

@@ -36,7 +36,7 @@ const MANUAL: Manual = Manual {
         and left for later if it is still changing. A run reads each version of a file once, even \
         if links give it several names.
 
-        Failure files, and a folder that ackfile moves files to, are skipped. --unpack reads \
+        The folder of --failure, and a folder that ackfile moves files to, are skipped. --unpack reads \
         failure files, route folders and saved streams as the FlowFiles in them. With --receipts \
         and ackfile, that is the safe way to replay them.",
     examples: r#"
@@ -70,7 +70,7 @@ struct Args {
     #[arg(long)]
     watch: bool,
 
-    /// The pause between two looks
+    /// The polling interval of --watch
     #[arg(long, value_name = "TIME", default_value = "1s", requires = "watch")]
     #[arg(value_parser = values::duration, hide_short_help = true)]
     interval: Duration,

@@ -86,6 +86,15 @@ fn list_file(settings: &Settings, step: Step) -> Chain {
     let fetch = settings.only_successor(&FETCH_FILE).filter(|it| !it.is_changed("File to Fetch"));
     let settling = match &fetch {
         Some(fetch) if fetch.is("Completion Strategy", "Delete File") => Settling::MoveAside,
+        Some(fetch)
+            if fetch.source("Move Destination Directory").is_some_and(|it| it.contains("${")) =>
+        {
+            fetch.note(
+                "Move Destination Directory",
+                "an expression is not honoured; the files stay in place",
+            );
+            Settling::Leave
+        }
         Some(fetch) if fetch.is("Completion Strategy", "Move File") => {
             fetch.required("Move Destination Directory").map_or(Settling::Leave, Settling::MoveTo)
         }

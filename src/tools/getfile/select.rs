@@ -20,7 +20,7 @@ pub struct Selection {
     #[arg(long, value_name = "REGEX", value_parser = name_pattern)]
     filter: Option<Regex>,
 
-    /// Only subfolders, such as 2026/07, that match whole
+    /// Only subfolders whose whole path, such as 2026/07, matches
     #[arg(long, value_name = "REGEX", value_parser = name_pattern, conflicts_with = "no_recurse")]
     path_filter: Option<Regex>,
 

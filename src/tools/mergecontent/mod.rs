@@ -22,14 +22,14 @@ use fragments::Fragment;
 const MANUAL: Manual = Manual {
     name: "mergecontent",
     summary: "Join FlowFiles into larger ones, or put split ones together again",
-    description: "Gathers FlowFiles in bins, and writes each bin as one FlowFile. A bin goes when \
+    description: "Gathers FlowFiles in bins, and writes each bin as one FlowFile. A bin is written when \
         it is full, at its --max-age, at the end of the input, or when the input has been idle for \
         a second and the bin has its minimum. Bins spill to disk, so they may have any size.
 
         With --defragment a bin is the pieces of one split, in the order of fragment.index, and \
-        goes when it is complete. A set that is still incomplete at the end of the input fails.
+        is written when it is complete. A set that is still incomplete at the end of the input fails.
 
-        Receipts wait until every bin that holds their data has gone. The uuid of a bin follows \
+        Receipts wait until every bin that holds their data is written. The uuid of a bin follows \
         from its members, and so does its name, so a replay gives the same ones.",
     examples: r#"
 # One file of NDJSON for each kind of table

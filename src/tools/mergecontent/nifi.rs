@@ -134,6 +134,9 @@ fn escaped(settings: &Settings, name: &str, source: &str) -> Word {
 fn merge_record(settings: &Settings, mut step: Step) -> Chain {
     let Some(conversion) = Conversion::of(settings) else { return Chain::default() };
     choose_strategy(settings, &mut step);
+    if !conversion.has_schema() {
+        settings.remark("records with different fields share a bin, where NiFi keeps them apart");
+    }
     step.switch("--records").switch("--first-name");
     let steps = [conversion.read_as_ndjson(), vec![step, conversion.write_from_json()]].concat();
     Chain { passes: vec!["original"], ..steps.into() }.rename("merged", "success")

@@ -26,7 +26,11 @@ pub const PROCESSORS: &[Processor] = &[Processor {
 
 fn translate(settings: &Settings, mut step: Step) -> Chain {
     match settings.source("Directory").filter(|it| !it.is_empty()) {
-        Some(source) => _ = step.operand(settings.expand_folder("Directory", source)),
+        Some(source) => {
+            let folder = settings.expand_folder("Directory", source);
+            step.target_folder = Some(folder.clone());
+            step.operand(folder);
+        }
         None => settings.refuse("Directory", "it is not set"),
     }
     let conflict = settings.choice("Conflict Resolution Strategy");

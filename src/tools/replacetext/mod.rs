@@ -97,6 +97,16 @@ impl ReplaceText {
                 "{} is not a file; sed's s/OLD/NEW/ is written -s OLD -r NEW",
                 first.display()
             );
+            // Without a search, every line of the other files would be replaced.
+            anyhow::ensure!(
+                !args.in_place
+                    || args.strategy.is_some()
+                    || args.replacement.is_none()
+                    || args.files.len() == 1
+                    || first.exists(),
+                "{} is not a file; the text to find goes after -s",
+                first.display()
+            );
         }
         let strategy = Strategy::new(&args)?;
         let Args { files, mode, lines, match_eol, charset, in_place, .. } = args;

@@ -116,7 +116,7 @@ impl Strategy {
         let Strategy::Regex(Search { value, regex }, template) = self else { return Vec::new() };
         let mut warnings = Vec::new();
         if value.source().contains("[[:") && value.source().contains(":]") {
-            let advice = r"Java has no [[:alpha:]], and matches those characters; write \p{Alpha}";
+            let advice = r"Java has no classes such as [[:alpha:]], and matches those characters; write \p{Alpha}, \d or \s";
             warnings.push(advice.to_owned());
         }
         warnings.extend(groups_read_as_attributes(regex, template).map(|(_, warning)| warning));

@@ -32,6 +32,11 @@ const MANUAL: Manual = Manual {
 
         A PATTERN may hold ${...} expressions, which are evaluated once for each FlowFile.",
     examples: r#"
+# Print only the errors
+$ printf 'INFO up\nERROR disk\n' | routetext errors=ERROR --terminate unmatched |
+    flowcat --from errors -P
+ERROR disk
+
 # Give the errors of a log a file of their own
 $ printf 'INFO up\nERROR disk\nINFO down\n' | routetext errors=ERROR |
     putfile out --from errors --name errors.log | flowcat -P; cat out/errors.log
@@ -48,7 +53,10 @@ b: 4 bytes
     reads: "Those that the patterns name.",
     writes: "RouteText.Route and RouteText.Group, or with --mode entire RouteOnContent.Route.",
     relationships: &[
-        Relationship::new(UNMATCHED, "What matches nothing. Each NAME is a relationship too"),
+        Relationship::new(
+            UNMATCHED,
+            "What matches nothing, which stays in its queue. Each NAME is a relationship too",
+        ),
         Relationship::ORIGINAL,
         Relationship::FAILURE,
     ],
@@ -80,7 +88,7 @@ struct Args {
     #[arg(long)]
     ignore_case: bool,
 
-    /// Keep lines apart by this regex's groups
+    /// Group lines by what this regex captures
     ///
     /// The regex must match the whole line. Lines that it does not match make one more group.
     #[arg(long, value_name = "REGEX", value_parser = Regex::new)]

@@ -16,13 +16,13 @@ use crate::stage::{self, Common, Error, Item, Manual, Outcome, Output, Plan, Rel
 
 const MANUAL: Manual = Manual {
     name: "splitrecord",
-    summary: "Split CSV or JSON into pieces of so many records",
+    summary: "Split CSV or JSON into pieces of N records",
     description:
         "Each piece has the format of the input: CSV with the header on top, an array, or \
         NDJSON. A cut never falls inside a quoted cell. CSV is read as csv2json reads it; titles, \
         comments and blank rows are left out.
 
-        Frames wait for the end of the input, so that they can carry fragment.count. A bad record \
+        FlowFiles are written at the end of the input, so that they can carry fragment.count. A bad record \
         fails alone.",
     examples: r#"
 # Files of two rows, each with the header

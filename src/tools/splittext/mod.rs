@@ -21,7 +21,7 @@ use cutter::{Header, Piece, Pieces, Rules};
 
 const MANUAL: Manual = Manual {
     name: "splittext",
-    summary: "Split text into pieces of so many lines or bytes",
+    summary: "Split text into pieces of N lines or bytes",
     description:
         "Lines end at LF, CRLF or CR. The line ends that close a piece are removed, and a \
         piece that is then empty is dropped. CSV quoting is not looked at. Bytes pass as they are, \
@@ -31,7 +31,7 @@ const MANUAL: Manual = Manual {
         Plain output has the pieces one after the other, each ending its line. To \
         join the FlowFiles again further on, as -P does, give --keep-newlines.
 
-        Frames wait for the end of the text, so that they can carry fragment.count. A plain pipe \
+        FlowFiles are written at the end of the text, so that they can carry fragment.count. A plain pipe \
         that brings less than 1 MB in a second, as tail -f does, is not waited for: its pieces go \
         on as they come, without that attribute.",
     examples: r#"

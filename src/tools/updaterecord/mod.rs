@@ -65,6 +65,8 @@ struct Args {
     record_path: bool,
 
     /// Rewrite each FILE, unless a record in it fails
+    ///
+    /// A file is also left as it is if a flag seems to name the wrong field.
     #[arg(short, long)]
     in_place: bool,
 
@@ -108,7 +110,6 @@ struct UpdateRecord {
     settings: Settings,
     shape: Option<Shape>,
     leaves_line_open: bool,
-    is_in_place: bool,
     /// The line end that plain output needs before more follows, if the last CSV had none.
     owed_line_end: Vec<u8>,
 }
@@ -146,7 +147,8 @@ impl UpdateRecord {
             !recipe.is_empty() || shape.is_some() || args.format.is_some(),
             "expected FIELD=EXPR, such as 'email=${{field.value:toLower()}}', or a flag such as --keep"
         );
-        let settings = Settings::new(recipe, args.format, args.csv, args.values, common)?;
+        let mut settings = Settings::new(recipe, args.format, args.csv, args.values, common)?;
+        settings.is_in_place = args.in_place;
         if settings.format == Some(Format::Csv) {
             settings.recipe.assignments.iter().try_for_each(|each| each.column().map(drop))?;
         }
@@ -155,7 +157,6 @@ impl UpdateRecord {
             settings,
             shape,
             leaves_line_open: args.no_final_newline,
-            is_in_place: args.in_place,
             owed_line_end: Vec::new(),
         };
         Ok((tool, plan))
@@ -197,7 +198,7 @@ impl UpdateRecord {
         let job = self.settings.job(Some(layout), item);
         let cells = Cells::new(&job, layout, Empty::Null, &ColumnStats::default())
             .map_err(Error::Failed)?;
-        cells.warnings.iter().for_each(|warning| out.warn(item, warning));
+        cells.warnings.iter().try_for_each(|it| self.settings.warn_of_flags(item, it, out))?;
         let editor = CsvEditor::new(&cells, true).map_err(Error::Failed)?;
         let encode = |text: &str| editor.encoded(text).map_err(Error::Failed);
         let top = encode(
@@ -227,7 +228,7 @@ impl UpdateRecord {
 impl Tool for UpdateRecord {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let (pass, layout) = self.settings.open(item, out)?;
-        if !out.is_framed() && !self.is_in_place {
+        if !out.is_framed() && !self.settings.is_in_place {
             out.write(&self.owed_line_end)?;
         }
         let records;

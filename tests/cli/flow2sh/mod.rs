@@ -213,3 +213,60 @@ fn the_account_names_each_property_that_is_not_honoured() {
             .says("it (");
     }
 }
+
+#[test]
+fn a_part_that_writes_a_folder_runs_before_the_one_that_reads_it() {
+    let canvas = (Canvas::with_folders().processor(
+        "a reader",
+        "GetFile",
+        json!({ "Input Directory": "./mid/" }),
+    ))
+    .processor("writer", "PutFile", json!({ "Directory": "mid" }))
+    .connect("in", "success", "writer")
+    .connect("a reader", "success", "out");
+    assert_eq!(canvas.output_for("a", "x"), ["x"]);
+}
+
+#[test]
+fn an_attribute_that_can_differ_is_not_taken_for_a_constant() {
+    let set = json!({ "mime.type": "old", "d": "old" });
+    for (kind, properties, folder, result) in [
+        (
+            "CompressContent",
+            json!({ "Compression Format": "gzip" }),
+            "${mime.type}",
+            "application/gzip/a",
+        ),
+        ("UpdateAttribute", json!({ "Delete Attributes Expression": "d" }), "${d}new", "new/a"),
+        ("LogMessage", json!({}), "${fileSize}", "1/a"),
+    ] {
+        let canvas = (Canvas::with_folders()
+            .processor("set", "UpdateAttribute", set.clone())
+            .processor("it", kind, properties))
+        .set("out", "properties", json!({ "Directory": folder }))
+        .connect("in", "success", "set")
+        .connect("set", "success", "it")
+        .connect("it", "success", "out");
+        let sandbox = Sandbox::new();
+        canvas.translate(sandbox.write_old("in/a", "x"));
+        sandbox.sh(&format!("dash flow.sh && ls {result}")).ends(0, "");
+    }
+}
+
+#[test]
+fn the_account_names_what_the_shape_of_a_flow_changes() {
+    let twice =
+        Canvas::around("UpdateAttribute", json!({}), "success").connect("in", "success", "out");
+    let mixed = (Canvas::with_folders()
+        .connect("in", "success", "out")
+        .connect("more", "success", "out"))
+    .processor("more", "GetFile", json!({ "Input Directory": "more", "Keep Source File": "true" }));
+    let looping =
+        Canvas::around("RouteOnAttribute", json!({ "error": "${a:isNull()}" }), "unmatched")
+            .connect("it", "error", "it");
+    for (canvas, status, words) in
+        [(twice, 0, "gets one copy"), (mixed, 0, "all stay in place"), (looping, 1, "cycle")]
+    {
+        canvas.translate(&Sandbox::new()).ends(status, words);
+    }
+}

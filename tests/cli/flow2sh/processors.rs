@@ -258,3 +258,26 @@ fn a_second_cluster_never_gets_the_credentials_of_the_first() {
     });
     assert_eq!(seen, [(true, "doc".to_owned()), (false, "7".to_owned())]);
 }
+
+#[test]
+fn record_settings_drop_no_more_than_in_nifi() {
+    let convert = |reader, writer| {
+        with_records("ConvertRecord", json!({}), "success", ("CSVReader", reader), writer)
+    };
+    let standard = json!({ "CSV Format": "rfc-4180", "Comment Marker": "#" });
+    let canvas =
+        convert(standard, ("JsonRecordSetWriter", json!({ "suppress-nulls": "suppress-missing" })));
+    assert_eq!(
+        canvas.output_for("a", "a,b\nx,y\n#1,\n"),
+        [r##"[{"a":"x","b":"y"},{"a":"#1","b":null}]"##]
+    );
+    let reader = |field| {
+        let schema = json!({ "type": "record", "name": "r", "fields": [field] });
+        json!({ "Schema Access Strategy": "schema-text-property", "Schema Text": schema.to_string(), "Skip Header Line": "true" })
+    };
+    let to_csv = |field| convert(reader(field), ("CSVRecordSetWriter", json!({})));
+    assert_eq!(to_csv(json!({ "name": "a", "type": "int" })).output_for("a", "a\n"), ["a\n"]);
+    to_csv(json!({ "name": "a", "type": "int", "aliases": ["b"] }))
+        .translate(&Sandbox::new())
+        .ends(1, "aliases");
+}

@@ -88,9 +88,9 @@ fn a_nul_is_left_to_a_person() {
 #[test]
 fn secrets_are_required_from_the_environment_and_never_written() {
     let properties = json!({ "HTTP URL": "http://ada:hush1@127.0.0.1:1/?api_key=hush2&q=1", "Request Username": "ada",
-        "Request Password": "hush3", "X-Auth-Token": "hush4", "X-Other": "#{hidden}" });
+        "Request Password": "hush3", "X-Auth-Token": "hush4", "X-Other": "#{hidden}", "Cookie": "${literal('hush')}", "X-Api-Key": "Token #{k}" });
     let canvas = Canvas::around("InvokeHTTP", properties, "Response")
-        .parameters(json!([{ "name": "hidden", "value": "hush5", "sensitive": true }, { "name": "DB Password", "value": "hush6" }]))
+        .parameters(json!([{ "name": "hidden", "value": "hush5", "sensitive": true }, { "name": "k", "value": "hush" }, { "name": "DB Password", "value": "hush6" }]))
         .processor("sql", "PutSQL", json!({ "Pool": "pool", "Other": "enc{hush7}", "Login": "#{DB Password}" }))
         .service("pool", "DBCPConnectionPool", json!({ "Password": "hush8", "URL": "jdbc:x://db;password=hush9" }))
         .connect("out", "success", "sql");
@@ -101,6 +101,6 @@ fn secrets_are_required_from_the_environment_and_never_written() {
         !said.contains("hush") && said.contains("#   pool: URL: jdbc:x://db;password=(secret)"),
         "{said}"
     );
-    assert_eq!(said.matches("?must be set in the environment").count(), 6, "{said}");
+    assert_eq!(said.matches("?must be set in the environment").count(), 8, "{said}");
     sandbox.sh("sed -i 's/^  FILL_ME_IN/  flowcat/' flow.sh; dash flow.sh").ends(2, "must be set");
 }

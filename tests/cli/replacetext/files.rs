@@ -76,3 +76,13 @@ fn a_group_that_is_read_as_an_attribute_leaves_the_file_alone() {
     sandbox.sh("replacetext -i -a k=b -s '(?<k>a)' -r '[${k}]' t.txt").ends(0, "warning");
     assert_eq!(sandbox.text("t.txt"), "[b]\n");
 }
+
+#[test]
+fn a_search_without_its_flag_changes_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("t.txt", "old\nother\n")
+        .sh("replacetext -i old -r new t.txt")
+        .ends(2, "goes after -s");
+    assert_eq!(sandbox.text("t.txt"), "old\nother\n");
+}

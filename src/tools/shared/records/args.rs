@@ -14,7 +14,7 @@ use crate::text::{self, Charset};
 
 #[derive(clap::Args, Default)]
 pub struct CsvArgs {
-    /// Any text, or tab [default: detected]
+    /// The separator, or the word tab [default: detected]
     #[arg(short, long, value_name = "TEXT", value_parser = dialect::parse_separator, allow_hyphen_values = true)]
     pub(super) delimiter: Option<Token>,
 
@@ -38,7 +38,7 @@ pub struct CsvArgs {
     #[arg(long, value_name = "NAME")]
     pub(super) charset: Option<Charset>,
 
-    /// Skip N lines above the header, or auto
+    /// Skip N lines above the header; auto detects how many
     ///
     /// N counts blank lines too, and 0 says that the first row is the header whatever it looks
     /// like. auto skips a title or comments without the notice.
@@ -204,6 +204,10 @@ impl RecipeArgs {
                 .map(str::trim)
                 .filter(|new| !new.is_empty())
                 .with_context(|| format!("expected OLD=NEW, but found {text:?}"))?;
+            ensure!(
+                !new.split_once(',').is_some_and(|(_, rest)| rest.contains('=')),
+                "give the flag once for each field"
+            );
             Ok((old, new.to_owned()))
         };
         let schema = self.schema.map(|given| match given.trim_start().starts_with('{') {

@@ -24,6 +24,8 @@ pub struct Settings {
     options: Options,
     charset: Option<Charset>,
     is_strict: bool,
+    /// The input will be replaced, so a likely mistake in the flags fails it.
+    pub is_in_place: bool,
 }
 
 /// One reading of a FlowFile.
@@ -48,7 +50,7 @@ impl Settings {
             csv.charset.or(csv.delimiter.filter(|it| it.bytes() == [0]).map(|_| Charset::UTF_8));
         let (format, is_strict) = (format.or(csv.delimiter.map(|_| Format::Csv)), csv.strict);
         let options = csv.into_options(&recipe.schema, common.max_buffer)?;
-        Ok(Settings { recipe, format, values, options, charset, is_strict })
+        Ok(Settings { recipe, format, values, options, charset, is_strict, is_in_place: false })
     }
 
     pub fn plan(&self, files: Vec<PathBuf>) -> Plan {
@@ -95,6 +97,16 @@ impl Settings {
     pub fn job<'a>(&'a self, layout: Option<&Layout>, item: &'a Item) -> Job<'a> {
         Job::new(&self.recipe, self.values.conventions(layout), item.scope(), self.options.limit)
     }
+
+    /// Reports that the flags do not seem to fit the fields of `item`.
+    pub fn warn_of_flags(&self, item: &Item, warning: &str, out: &mut Output) -> stage::Result<()> {
+        if self.is_in_place {
+            let reason = format!("{warning} (under --in-place, the file is left as it is)");
+            return Err(Error::Failed(reason));
+        }
+        out.warn(item, warning);
+        Ok(())
+    }
 }
 
 impl Pass<'_> {
@@ -107,12 +119,12 @@ impl Pass<'_> {
         out: &mut Output,
         mut deliver: impl FnMut(&Converted<C::Extra>, Shape, &mut Output) -> stage::Result<()>,
     ) -> stage::Result<u64> {
-        let (item, is_strict) = (self.item, self.settings.is_strict);
+        let (item, settings) = (self.item, self.settings);
         let (mut said, mut has_erased, mut records) = (Diagnostics::default(), false, 0);
         let mut say = |diagnostics: &Diagnostics, out: &mut Output| {
             for remark in said.absorb(diagnostics) {
                 match remark.is_doubt() {
-                    true if is_strict => {
+                    true if settings.is_strict => {
                         return Err(Error::Failed(format!("{} (--strict)", remark.text)));
                     }
                     true => out.warn(item, &remark.text),
@@ -126,7 +138,9 @@ impl Pass<'_> {
             say(&converted.diagnostics, out)?;
             let erasure =
                 converted.erasure.iter().filter(|_| !std::mem::replace(&mut has_erased, true));
-            converted.warnings.iter().chain(erasure).for_each(|warning| out.warn(item, warning));
+            for warning in converted.warnings.iter().chain(erasure) {
+                settings.warn_of_flags(item, warning, out)?;
+            }
             deliver(converted, shape, out)?;
             records += converted.ends.len() as u64;
             converted.failures.iter().try_for_each(|failure| {

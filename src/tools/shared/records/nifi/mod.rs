@@ -72,6 +72,10 @@ impl Reader {
             flags.flag_for("--quote", quote);
             flags.flag("--escape", service.word("Escape Character").unwrap_or("none".into()));
             flags.switch_if(service.is("Trim Fields", "true"), "--trim");
+        } else {
+            flags
+                .arguments
+                .retain(|it| !matches!(it, Argument::Flag("--comment" | "--null-string", _)));
         }
         // Without a schema, the first line is always the header.
         let has_header = service.is("Treat First Line as Header", "true");
@@ -123,7 +127,10 @@ impl Writer {
         };
         if service.component.type_name == "JsonRecordSetWriter" {
             writer.is_ndjson = service.is("Output Grouping", "output-oneline");
-            writer.omits_nulls = service.is_changed("Suppress Null Values");
+            writer.omits_nulls = service.is("Suppress Null Values", "always-suppress");
+            if service.is_changed("Suppress Null Values") && !writer.omits_nulls {
+                service.note("Suppress Null Values", "not honoured");
+            }
             return Some(writer);
         }
         writer.delimiter = delimiter(&service);
@@ -150,6 +157,10 @@ impl Conversion {
         Some(Conversion { reader, writer })
     }
 
+    pub fn has_schema(&self) -> bool {
+        !self.reader.schema.is_empty()
+    }
+
     /// Has JSON written as one object a line, whatever the writer says.
     pub fn write_lines(&mut self) {
         self.writer.is_ndjson = true;
@@ -158,6 +169,9 @@ impl Conversion {
     /// Reads, runs any `updaterecord` that is given, and writes, in as few commands as can.
     pub fn around(&self, update: Option<Step>) -> Vec<Step> {
         let mut steps = self.read();
+        // The columns of an inherited schema are written even if there are no records.
+        let inherits_columns =
+            update.is_none() && self.writer.schema.is_empty() && self.writer.csv.is_some();
         let has_schema = self.writer.schema.is_empty()
             || update.is_none() && self.writer.schema == self.reader.schema;
         if let Some(mut update) = update {
@@ -166,7 +180,12 @@ impl Conversion {
         }
         match steps.last_mut().filter(|last| last.command != "evaluatejsonpath") {
             Some(last) if has_schema && self.writer.csv.is_none() => self.finish_json(last),
-            _ => steps.push(self.write_from_json()),
+            _ => {
+                let mut step = self.write_from_json();
+                step.arguments
+                    .extend(self.reader.schema.last().cloned().filter(|_| inherits_columns));
+                steps.push(step);
+            }
         }
         steps
     }
@@ -264,6 +283,13 @@ fn schema(service: &Settings, strategy: &str) -> Vec<Argument> {
         word.as_ref().and_then(|word| service.default_of(word)).map(|text| Schema::parse(&text));
     match word.zip(parsed) {
         Some((word, Ok(schema))) => {
+            let text = service.default_of(&word).unwrap_or_default();
+            if text.contains(r#""aliases""#) {
+                service.refuse(name, "no command supports a schema's aliases");
+            }
+            if text.matches(r#""fields""#).count() > 1 {
+                service.note(name, "nested fields that the schema lacks are kept");
+            }
             return vec![
                 Argument::Flag("--schema", word),
                 Argument::Flag("--keep", schema.names().join(",").into()),
