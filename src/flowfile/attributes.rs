@@ -197,7 +197,7 @@ impl Attributes {
             self.read_in_pieces(input, count).inspect_err(|_| self.clear())?;
         }
         if !self.encoded[kept..].is_ascii() {
-            self.replace_invalid_text();
+            self.replace_invalid_text(kept);
         }
         Ok(())
     }
@@ -214,11 +214,12 @@ impl Attributes {
         Ok(())
     }
 
-    /// Bad UTF-8 becomes U+FFFD, as in NiFi's reader.
-    fn replace_invalid_text(&mut self) {
+    /// Bad UTF-8 becomes U+FFFD, as in NiFi's reader. The first `checked` bytes have none.
+    fn replace_invalid_text(&mut self, checked: usize) {
         let lossy = |range: &Range<usize>| String::from_utf8_lossy(&self.encoded[range.clone()]);
         let valid = |range: &Range<usize>| str::from_utf8(&self.encoded[range.clone()]).is_ok();
-        if !self.pairs.iter().all(|pair| valid(&pair.name) && valid(&pair.value)) {
+        let mut unchecked = self.pairs.iter().rev().take_while(|pair| pair.value.end > checked);
+        if !unchecked.all(|pair| valid(&pair.name) && valid(&pair.value)) {
             let mut replaced = Attributes::new();
             for pair in &self.pairs {
                 replaced.push(&lossy(&pair.name), &lossy(&pair.value));

@@ -7,6 +7,7 @@ use super::quick::{self, Scanned};
 use super::scan::{Redundancy, Scanner, closer_of, starts_value, too_deep};
 use super::tidy::Style;
 use super::{Kind, MAX_DEPTH, after_spaces, is_space};
+use crate::flowfile::BLOCK;
 use crate::text::Input;
 
 pub struct Cursor<R> {
@@ -165,27 +166,33 @@ impl<R: BufRead> Cursor<R> {
     ) -> Result<(), Error> {
         self.each_element(|cursor, _| {
             give(cursor.take(style)?)?;
-            cursor.take_buffered_elements(style, &mut give)
+            let next_element = |rest: &[u8], depth| {
+                let element = after_spaces(after_spaces(rest).strip_prefix(b",")?);
+                Some((rest.len() - element.len(), quick::scan(element, depth)?))
+            };
+            cursor.take_buffered(style, next_element, &mut give)
         })
     }
 
-    /// Takes the further elements that lie whole in the buffer, and moves past them all at once.
-    fn take_buffered_elements(
+    /// Takes the further values that lie whole in a block of the buffer, and moves past them all at
+    /// once. `find` gets the rest of the block and the depth, and tells where the next one starts.
+    #[inline]
+    pub fn take_buffered(
         &mut self,
         style: Style,
+        find: impl Fn(&[u8], usize) -> Option<(usize, Scanned)>,
         mut give: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<(), Error> {
         self.buffer()?;
         let buffer = self.input.fill_buf()?;
-        let mut rest = buffer;
-        while let Some(element) = after_spaces(rest).strip_prefix(b",").map(after_spaces)
-            && let Some(found) = quick::scan(element, self.depth)
+        let (block, mut passed) = (&buffer[..buffer.len().min(BLOCK)], 0);
+        while let Some((gap, found)) = find(&block[passed..], self.depth)
             && found.length <= self.limit
         {
-            give(restyled(&element[..found.length], found.redundancy, style, &mut self.held))?;
-            rest = &element[found.length..];
+            let value = &block[passed + gap..][..found.length];
+            give(restyled(value, found.redundancy, style, &mut self.held))?;
+            passed += gap + found.length;
         }
-        let passed = buffer.len() - rest.len();
         self.advance(passed).map(drop)
     }
 

@@ -196,14 +196,32 @@ fn end_of_value(json: &[u8], start: usize) -> usize {
 pub fn scalars_under<'j>(json: &'j str, keys: &[String], mut take: impl FnMut(&'j str)) -> bool {
     let (bytes, mut at) = (json.as_bytes(), 1);
     for key in keys {
-        if !bytes[at..].starts_with(key.as_bytes()) || bytes[at + key.len()] == b'{' {
+        let start = at + key.len();
+        if !starts_with(&bytes[at..], key.as_bytes()) || bytes[start] == b'{' {
             return false;
         }
-        let end = end_of_value(bytes, at + key.len());
-        take(&json[at + key.len()..end]);
+        // Most values are strings, which are worth stepping over without a call.
+        let end = match bytes[start] {
+            b'"' => end_of_string(bytes, start),
+            _ => end_of_value(bytes, start),
+        };
+        take(&json[start..end]);
         at = end + 1;
     }
     at == bytes.len() && bytes[0] == b'{'
+}
+
+/// As [`slice::starts_with`], without its call to `memcmp` where two words cover `prefix`.
+#[inline]
+fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    fn has_same_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+        one.first_chunk::<N>() == other.first_chunk() && one.last_chunk::<N>() == other.last_chunk()
+    }
+    bytes.get(..prefix.len()).is_some_and(|start| match prefix.len() {
+        4..8 => has_same_ends::<4>(start, prefix),
+        8..=16 => has_same_ends::<8>(start, prefix),
+        _ => start == prefix,
+    })
 }
 
 fn write_merged(node: Node<'_>, out: &mut String) {

@@ -19,7 +19,7 @@ pub use document::{Document, Kind, Node, bare, scalars_under};
 pub use error::{Error, Invalid};
 pub use path::{Edit, Miss, Path, PathError, Splitter};
 pub use quick::is_compact_object;
-pub use records::{Records, Shape};
+pub use records::{Record, Records, Shape};
 pub use string::{end_of_string, quote, write_string};
 pub use tidy::compact;
 

@@ -2,7 +2,7 @@
 //! else, without a reason; the scanner then reads the same bytes again.
 
 use super::scan::Redundancy;
-use super::string::{ordinary_run, unescaped_run};
+use super::string::{STRIDE, stops_in, unescaped_run};
 use super::{MAX_DEPTH, is_space};
 
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,8 @@ pub fn scan(bytes: &[u8], depth: usize) -> Option<Scanned> {
     if depth + u64::BITS as usize > MAX_DEPTH {
         return None;
     }
-    let mut reader = Reader { bytes, at: 0, found: Scanned::default() };
+    let mut reader =
+        Reader { bytes, at: 0, base: 0, stops: stops_in(bytes), found: Scanned::default() };
     reader.value()?;
     if reader.found.beyond_ascii {
         simdutf8::basic::from_utf8(&bytes[..reader.at]).ok()?;
@@ -35,6 +36,9 @@ pub fn is_compact_object(bytes: &[u8], limit: usize) -> bool {
 struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,
+    /// The position that the lowest bit of `stops` stands for.
+    base: usize,
+    stops: u64,
     found: Scanned,
 }
 
@@ -110,7 +114,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn rest_of_string(&mut self) -> Option<()> {
-        self.at += ordinary_run(&self.bytes[self.at..]);
+        self.skip_ordinary_text();
         loop {
             match self.byte()? {
                 b'"' => return Some(()),
@@ -122,8 +126,21 @@ impl Reader<'_> {
                     continue;
                 }
             }
-            self.at += ordinary_run(&self.bytes[self.at..]);
+            self.skip_ordinary_text();
         }
+    }
+
+    /// One mask serves several strings, most of which are short.
+    #[inline(always)]
+    fn skip_ordinary_text(&mut self) {
+        let passed = self.at - self.base;
+        let mut ahead = if passed < STRIDE { self.stops >> passed } else { 0 };
+        while ahead == 0 {
+            self.at = self.at.max(self.base + STRIDE);
+            (self.base, self.stops) = (self.at, stops_in(&self.bytes[self.at..]));
+            ahead = self.stops;
+        }
+        self.at += ahead.trailing_zeros() as usize;
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use super::cursor::{Container, Cursor, hold};
 use super::error::{Error, Invalid, Place, unexpected};
-use super::quick::Scanned;
+use super::quick::{self, Scanned};
 use super::scan::Scanner;
 use super::tidy::Style;
 use crate::text::Input;
@@ -110,6 +110,27 @@ impl<R: BufRead> Records<R> {
         Ok(Some(Record { document, position, line, shape }))
     }
 
+    /// Within NDJSON, reads on as far as good lines are at hand, which is faster than a
+    /// [`read`](Self::read) for each.
+    #[inline]
+    pub fn read_lines_at_hand(&mut self, mut take: impl FnMut(Record)) -> Result<(), Error> {
+        if !self.by_lines {
+            return Ok(());
+        }
+        let next_line = |rest: &[u8], depth| {
+            let line = rest.strip_prefix(b"\n").or_else(|| rest.strip_prefix(b"\r\n"))?;
+            let found = quick::scan(line, depth).filter(|found| fills_line(line, found, false))?;
+            Some((rest.len() - line.len(), found))
+        };
+        let mut line = self.cursor.place().line;
+        self.cursor.take_buffered(Style::Compact, next_line, |json| {
+            let (position, shape) = (self.position, Shape::TopLevel);
+            (self.position, line) = (position + 1, line + 1);
+            take(Record { document: Ok(json), position, line, shape });
+            Ok(())
+        })
+    }
+
     /// Moves to the start of the next document.
     #[inline]
     fn seek(&mut self) -> Result<Option<Shape>, Error> {
@@ -135,10 +156,7 @@ impl<R: BufRead> Records<R> {
     #[inline]
     fn line_in_buffer(&mut self) -> Result<Option<Scanned>, Error> {
         let Some(found) = self.cursor.scan_buffer()? else { return Ok(None) };
-        let (value, after) = self.cursor.buffer()?.split_at(found.length);
-        let ends_line = after.first().map_or(self.all_buffered, |next| b"\r\n".contains(next));
-        let spans_lines = found.redundancy.spaces && memchr::memchr(b'\n', value).is_some();
-        Ok((ends_line && !spans_lines).then_some(found))
+        Ok(fills_line(self.cursor.buffer()?, &found, self.all_buffered).then_some(found))
     }
 
     /// Reads a top-level value line by line, so that a broken one takes no good line with it.
@@ -231,4 +249,12 @@ impl<R: BufRead> Records<R> {
     fn keep(&mut self, length: usize) -> Result<(), Error> {
         Ok(hold(&mut self.gathered, self.cursor.advance(length)?, self.limit, self.gathered_from)?)
     }
+}
+
+/// Whether the value `found` at the start of `buffer` ends the line on which it starts.
+#[inline]
+fn fills_line(buffer: &[u8], found: &Scanned, is_all_input: bool) -> bool {
+    let (value, after) = buffer.split_at(found.length);
+    let ends_line = after.first().map_or(is_all_input, |next| b"\r\n".contains(next));
+    ends_line && !(found.redundancy.spaces && memchr::memchr(b'\n', value).is_some())
 }

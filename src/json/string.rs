@@ -109,27 +109,52 @@ pub fn unescaped_run(bytes: &[u8]) -> usize {
 /// How many leading bytes need no escape and are ASCII.
 #[inline(always)]
 pub fn ordinary_run(bytes: &[u8]) -> usize {
-    // As signed numbers, the bytes beyond ASCII are below the space too.
-    run_until(bytes, |lanes| lanes.simd_lt(i8x16::splat(0x20)))
+    run_until(bytes, is_not_printable_ascii)
+}
+
+pub const STRIDE: usize = u64::BITS as usize;
+
+/// A bit for each of the first [`STRIDE`] bytes that needs an escape, is not ASCII or is missing.
+#[inline(always)]
+pub fn stops_in(bytes: &[u8]) -> u64 {
+    let stretch: [u8; STRIDE] = padded(bytes);
+    let blocks = stretch.as_chunks().0.iter();
+    blocks.rfold(0, |mask, block| mask << 16 | u64::from(mask_of(block, is_not_printable_ascii)))
+}
+
+/// As signed numbers, the bytes beyond ASCII are below the space too.
+#[inline(always)]
+fn is_not_printable_ascii(lanes: i8x16) -> i8x16 {
+    lanes.simd_lt(i8x16::splat(0x20))
 }
 
 /// Counts up to the first quote, backslash or byte that `stops`, sixteen bytes at a time.
 #[inline(always)]
 fn run_until(bytes: &[u8], stops: impl Fn(i8x16) -> i8x16) -> usize {
-    let hits = |block: &[u8; 16]| {
-        let lanes = i8x16::new(block.map(u8::cast_signed));
-        let is = |byte: u8| lanes.simd_eq(i8x16::splat(byte.cast_signed()));
-        (is(b'"') | is(b'\\') | stops(lanes)).to_bitmask()
-    };
     let mut at = 0;
     while let Some(block) = bytes[at..].first_chunk() {
-        match hits(block) {
+        match mask_of(block, &stops) {
             0 => at += 16,
-            hits => return at + hits.trailing_zeros() as usize,
+            mask => return at + mask.trailing_zeros() as usize,
         }
     }
-    // The padding is a control character, which stops the run.
-    let mut last = [0; 16];
-    last[..bytes.len() - at].copy_from_slice(&bytes[at..]);
-    at + hits(&last).trailing_zeros() as usize
+    at + mask_of(&padded(&bytes[at..]), stops).trailing_zeros() as usize
+}
+
+/// A bit for each quote, backslash and byte that `stops`.
+#[inline(always)]
+fn mask_of(block: &[u8; 16], stops: impl Fn(i8x16) -> i8x16) -> u32 {
+    let lanes = i8x16::new(block.map(u8::cast_signed));
+    let is = |byte: u8| lanes.simd_eq(i8x16::splat(byte.cast_signed()));
+    (is(b'"') | is(b'\\') | stops(lanes)).to_bitmask()
+}
+
+/// The first `N` bytes. The padding is a control character, which ends every run.
+#[inline(always)]
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; N];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        padded
+    })
 }

@@ -105,29 +105,34 @@ fn repeated_names_merge_to_the_first_place_and_the_last_value() {
 }
 
 /// Each record as `LINE:TEXT`, with `!` for a bad line and `*` for an element, then any error.
-fn records_in(input: impl std::io::BufRead, size: Option<u64>) -> Vec<String> {
+fn records_in(input: impl std::io::BufRead, size: Option<u64>, in_bulk: bool) -> Vec<String> {
     let (mut records, mut seen) = (Records::new(input, size, 64).unwrap(), Vec::new());
-    loop {
-        let record = match records.read() {
-            Ok(Some(record)) => record,
-            Ok(None) => return seen,
-            Err(error) => return [seen, vec![error.to_string()]].concat(),
-        };
+    let mut note = |record: Record| {
         assert_eq!(record.position, seen.len() as u64);
         let (sign, bytes) = match record.document {
             Ok(json) => (if record.shape == Shape::Element { "*" } else { "" }, json),
             Err(bad) => ("!", bad.bytes),
         };
         seen.push(format!("{}:{sign}{}", record.line, String::from_utf8_lossy(bytes)));
+    };
+    loop {
+        match records.read() {
+            Ok(Some(record)) => note(record),
+            Ok(None) => return seen,
+            Err(error) => return [seen, vec![error.to_string()]].concat(),
+        }
+        if in_bulk {
+            records.read_lines_at_hand(&mut note).unwrap();
+        }
     }
 }
 
 #[track_caller]
 fn assert_records(input: impl AsRef<[u8]>, expected: &[&str]) {
     let input = input.as_ref();
-    assert_eq!(records_in(input, Some(input.len() as u64)), expected);
+    assert_eq!(records_in(input, Some(input.len() as u64), false), expected);
     for capacity in 2..=input.len() {
-        assert_eq!(records_in(BufReader::with_capacity(capacity, input), None), expected);
+        assert_eq!(records_in(BufReader::with_capacity(capacity, input), None, true), expected);
     }
 }
 
@@ -138,6 +143,23 @@ fn records_come_from_a_value_an_array_or_lines() {
     assert_records("{\n \"a\": [\n{}]\n}\n{}{} {}", &[r#"1:{"a":[{}]}"#, "5:{}", "5:{}", "5:{}"]);
     assert_records("[1,\n{ }]\n[] [2]", &["1:*1", "2:*{}", "3:*2"]);
     assert_records("{}\r\n\r\n[1]\r\n5", &["1:{}", "3:[1]", "4:5"]);
+}
+
+#[test]
+fn lines_read_in_bulk_are_those_read_one_by_one() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..2000 {
+        let mut input = b"{}\n".to_vec();
+        for _ in 0..8 {
+            let is_spaced = rng.u8(..4) == 0;
+            input.extend(random_json(&mut rng, 1, is_spaced).bytes());
+            input
+                .extend(rng.choice(["\n", "\n", "\r\n", "\n\n", " \n", "\r", ""]).unwrap().bytes());
+        }
+        damage(&mut rng, &mut input);
+        let [single, bulk] = [false, true].map(|in_bulk| records_in(&input[..], None, in_bulk));
+        assert_eq!(single, bulk, "{}", String::from_utf8_lossy(&input));
+    }
 }
 
 #[test]

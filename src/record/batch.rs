@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use crate::json::Shape;
+use crate::json::{Record, Shape};
 use crate::table::{self, Block, Diagnostics, Layout, Row};
 
 /// Work on a batch pauses when its results have grown this far, so that memory stays flat even if
@@ -73,12 +73,12 @@ pub struct Batch {
 }
 
 pub(super) struct Document {
-    pub span: Range<usize>,
-    pub position: u64,
-    pub line: u64,
-    pub shape: Shape,
+    span: Range<usize>,
+    position: u64,
+    line: u64,
+    shape: Shape,
     /// Why it is not JSON.
-    pub fault: Option<String>,
+    fault: Option<String>,
 }
 
 impl<T> Converted<T> {
@@ -113,6 +113,17 @@ impl<T> Converted<T> {
 }
 
 impl Batch {
+    #[inline]
+    pub(super) fn add(&mut self, Record { document, position, line, shape }: Record) {
+        let (json, fault) = match document {
+            Ok(json) => (json, None),
+            Err(bad) => (bad.bytes, Some(bad.error.to_string())),
+        };
+        let span = self.json.len()..self.json.len() + json.len();
+        self.json.extend_from_slice(json);
+        self.documents.push(Document { span, position, line, shape, fault });
+    }
+
     pub fn is_spent(&self) -> bool {
         self.rows.is_spent() && self.documents_done == self.documents.len()
     }
@@ -157,6 +168,8 @@ impl Batch {
     }
 
     fn convert_documents<C: Convert>(&mut self, convert: &C, out: &mut Converted<C::Extra>) {
+        // Checking all at once is faster, and only a bad line can fail it.
+        let all_text = simdutf8::basic::from_utf8(&self.json).ok();
         while !out.is_full()
             && let Some(document) = self.documents.get(self.documents_done)
         {
@@ -166,10 +179,12 @@ impl Batch {
             let verdict = out.take(|out| match &document.fault {
                 Some(fault) => Err(fault.clone()),
                 None => {
-                    let raw =
-                        Raw::Json(simdutf8::basic::from_utf8(json).expect("valid JSON"), shape);
+                    let text = match all_text {
+                        Some(all) => &all[document.span.clone()],
+                        None => str::from_utf8(json).expect("valid JSON"),
+                    };
                     convert
-                        .record(raw, position + 1, out)
+                        .record(Raw::Json(text, shape), position + 1, out)
                         .map_err(|reason| format!("line {line}: {reason}"))
                 }
             });

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::batch::{Batch, Document};
+use super::batch::Batch;
 use crate::flowfile::BLOCK;
 use crate::json::{self, Records};
 use crate::table::{self, Next};
@@ -58,7 +58,7 @@ pub enum Reader<R> {
 pub struct JsonReader<R> {
     records: Records<R>,
     /// What ended the last batch, and belongs to the next.
-    held: Option<Result<(Vec<u8>, Document), json::Error>>,
+    held: Option<Result<Batch, json::Error>>,
     may_wait: bool,
 }
 
@@ -96,9 +96,8 @@ impl<R: Input> JsonReader<R> {
         batch.json.clear();
         batch.documents.clear();
         batch.documents_done = 0;
-        if let Some((json, document)) = self.held.take().transpose()? {
-            batch.documents.push(Document { span: 0..json.len(), ..document });
-            batch.json = json;
+        if let Some(started) = self.held.take().transpose()? {
+            *batch = started;
         }
         match self.fill(batch) {
             Ok(next) if batch.documents.is_empty() => return Ok(next),
@@ -116,24 +115,14 @@ impl<R: Input> JsonReader<R> {
                 return Ok(Next::Idle);
             }
             let Some(record) = self.records.read()? else { return Ok(Next::End) };
-            let (json, fault) = match record.document {
-                Ok(json) => (json, None),
-                Err(bad) => (bad.bytes, Some(bad.error.to_string())),
-            };
-            let span = batch.json.len()..batch.json.len() + json.len();
-            let document = Document {
-                span,
-                position: record.position,
-                line: record.line,
-                shape: record.shape,
-                fault,
-            };
             if !batch.documents.is_empty() && batch.shape() != record.shape {
-                self.held = Some(Ok((json.to_vec(), document)));
+                let mut next = Batch::default();
+                next.add(record);
+                self.held = Some(Ok(next));
                 break;
             }
-            batch.json.extend_from_slice(json);
-            batch.documents.push(document);
+            batch.add(record);
+            self.records.read_lines_at_hand(|record| batch.add(record))?;
         }
         Ok(Next::Rows)
     }

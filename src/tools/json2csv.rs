@@ -109,6 +109,8 @@ struct Style {
     quoting: csv_core::Writer,
     delimiter: u8,
     is_for_excel: bool,
+    /// A JSON string made of only these bytes is a cell as it stands.
+    is_plain: [bool; 256],
 }
 
 type Names = IndexSet<String>;
@@ -129,7 +131,11 @@ impl Json2csv {
         let quotes = if args.quote_all { QuoteStyle::Always } else { QuoteStyle::Necessary };
         let quoting =
             csv_core::WriterBuilder::new().delimiter(args.delimiter).quote_style(quotes).build();
-        let style = Style { quoting, delimiter: args.delimiter, is_for_excel: args.excel };
+        let is_plain = std::array::from_fn(|byte| {
+            !args.excel && byte as u8 != b'\\' && !quoting.should_quote(&[byte as u8])
+        });
+        let style =
+            Style { quoting, delimiter: args.delimiter, is_for_excel: args.excel, is_plain };
         let plan = settings.plan(args.files);
         Ok((
             Self { settings, style, has_header: !args.no_header, keeps_name: args.keep_name },
@@ -276,10 +282,7 @@ impl Convert for RowWriter<'_> {
     fn record(&self, raw: Raw, index: u64, out: &mut Converted<()>) -> Result<bool, String> {
         let Raw::Json(json, _) = raw else { unreachable!("the format is JSON") };
         let start = out.bytes.len();
-        let write_cell = |value: &str| {
-            let text = if value == "null" { "".into() } else { json::bare(value) };
-            self.style.write_cell(&text, value.starts_with('"'), &mut out.bytes);
-        };
+        let write_cell = |value| self.style.write_json(value, &mut out.bytes);
         if self.keys.as_ref().is_some_and(|keys| scalars_under(json, keys, write_cell)) {
             end_row(start, &mut out.bytes);
             return Ok(true);
@@ -307,6 +310,20 @@ impl Style {
             self.write_cell(&value.text().unwrap_or_default(), value.kind() == Kind::String, out);
         }
         end_row(start, out);
+    }
+
+    /// As [`write_cell`](Self::write_cell), for a value that is still JSON.
+    #[inline]
+    fn write_json(&self, json: &str, out: &mut Vec<u8>) {
+        if let [b'"', text @ .., _] = json.as_bytes()
+            && text.iter().all(|byte| self.is_plain[usize::from(*byte)])
+            && !text.is_empty()
+        {
+            out.extend_from_slice(text);
+            return out.push(self.delimiter);
+        }
+        let text = if json == "null" { "".into() } else { json::bare(json) };
+        self.write_cell(&text, json.starts_with('"'), out);
     }
 
     /// Appends a cell and a delimiter.

@@ -140,3 +140,18 @@ fn frames_that_start_alike_keep_their_own_attributes() {
         assert_eq!(after.attributes, before.attributes);
     }
 }
+
+#[test]
+fn bad_utf8_in_an_attribute_is_replaced_wherever_it_stands() {
+    let names = ["first.attribute", "second.attribute", "third.attribute"];
+    let good = crate::support::frame(&names.map(|name| (name, "caf?")), "");
+    let mut stream = Vec::new();
+    for at in (0..good.len()).filter(|at| good[*at] == b'?') {
+        let bad = [&good[..at], b"\xE9", &good[at + 1..]].concat();
+        stream.extend([&good[..], &bad].concat());
+    }
+    let script = "el-eval '${first.attribute} ${second.attribute} ${third.attribute}'";
+    let text = Sandbox::new().script(script).stdin(&stream).run().ok().replace('\u{FFFD}', "!");
+    let bad_lines: Vec<_> = text.lines().skip(1).step_by(2).collect();
+    assert_eq!(bad_lines, ["caf! caf? caf?", "caf? caf! caf?", "caf? caf? caf!"]);
+}

@@ -69,6 +69,19 @@ fn with_fixed_columns_rows_come_out_as_they_arrive() {
 }
 
 #[test]
+fn a_key_that_differs_in_one_letter_gets_its_own_column() {
+    for length in 1..20 {
+        let usual = "k".repeat(length);
+        let others: Vec<_> =
+            (0..length).map(|at| format!("{}x{}", &usual[..at], &usual[at + 1..])).collect();
+        let json: String =
+            [&usual].into_iter().chain(&others).map(|key| format!("{{\"{key}\":1}}\n")).collect();
+        let header = format!("{usual},{}", others.join(","));
+        assert_eq!(convert(&[], json).ok().lines().next(), Some(&*header));
+    }
+}
+
+#[test]
 fn records_with_the_usual_keys_are_written_as_any_other() {
     let values = [
         "1.50",
@@ -78,6 +91,9 @@ fn records_with_the_usual_keys_are_written_as_any_other() {
         r#""a,\"b\"\n""#,
         r#""\u00e9""#,
         r#""=1""#,
+        r#""plain é""#,
+        r#""a;b""#,
+        r#""a,b""#,
         "-1",
         "[1,{}]",
         "{}",
@@ -94,7 +110,7 @@ fn records_with_the_usual_keys_are_written_as_any_other() {
             format!("{{{}}}\n", fields.join(","))
         };
         let json: String = (0..300).map(|_| record()).collect();
-        for flags in ["", "--excel --quote-all -d ';'"] {
+        for flags in ["", "-d ';'", "--excel", "--quote-all"] {
             // A null string that never occurs has every record built as a tree.
             let [quick, plain] = ["", "--null-string never"].map(|more| {
                 Sandbox::new().script(&format!("json2csv {flags} {more}")).stdin(&json).run().ok()
