@@ -1,4 +1,4 @@
-//! The first skip a template: where its expressions are, and what its text stands for.
+//! The first pass over a template: where its expressions are, and what its text stands for.
 //!
 //! As in NiFi, an expression ends where its braces balance outside quotes, before anything is
 //! parsed, and one that never ends is text.

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use super::Content;
 use super::content::name_the_spool;
 
-/// What all the piles together may hold in memory.
+/// What all the buffers together may hold in memory.
 const BUDGET: usize = 16 << 20;
-/// A file's room is free again only when all the piles in it are gone, so a new one follows.
+/// A file's room is free again only when all the buffers in it are gone, so a new one follows.
 const FILE_SIZE: u64 = 256 << 20;
 
 #[derive(Default)]
 pub struct Spill {
-    piles: Vec<Stored>,
+    buffers: Vec<Stored>,
     free: Vec<usize>,
     in_memory: usize,
     /// The unlinked file that is being filled, and its size.
@@ -33,29 +33,29 @@ struct Stored {
 impl Spill {
     pub fn start(&mut self) -> SpillBuffer {
         SpillBuffer(self.free.pop().unwrap_or_else(|| {
-            self.piles.push(Stored::default());
-            self.piles.len() - 1
+            self.buffers.push(Stored::default());
+            self.buffers.len() - 1
         }))
     }
 
     #[inline]
-    pub fn append(&mut self, pile: &SpillBuffer, bytes: &[u8]) -> io::Result<()> {
-        let tail = &mut self.piles[pile.0].tail;
+    pub fn append(&mut self, buffer: &SpillBuffer, bytes: &[u8]) -> io::Result<()> {
+        let tail = &mut self.buffers[buffer.0].tail;
         let before = tail.capacity();
         tail.extend_from_slice(bytes);
         self.in_memory += tail.capacity() - before;
         if self.in_memory > BUDGET { self.spill().map_err(name_the_spool) } else { Ok(()) }
     }
 
-    pub fn writer<'a>(&'a mut self, pile: &'a SpillBuffer) -> impl Write + 'a {
-        SpillWriter(self, pile)
+    pub fn writer<'a>(&'a mut self, buffer: &'a SpillBuffer) -> impl Write + 'a {
+        SpillWriter(self, buffer)
     }
 
-    pub fn finish(&mut self, pile: SpillBuffer) -> Content {
-        let Stored { mut on_disk, tail } = std::mem::take(&mut self.piles[pile.0]);
-        self.free.push(pile.0);
+    pub fn finish(&mut self, buffer: SpillBuffer) -> Content {
+        let Stored { mut on_disk, tail } = std::mem::take(&mut self.buffers[buffer.0]);
+        self.free.push(buffer.0);
         self.in_memory -= tail.capacity();
-        if self.free.len() == self.piles.len() {
+        if self.free.len() == self.buffers.len() {
             self.file = None;
         }
         on_disk.push(tail.into());
@@ -68,7 +68,7 @@ impl Spill {
             Some(file) => file,
             none => none.insert((Arc::new(tempfile::tempfile()?), 0)),
         };
-        for Stored { on_disk, tail } in self.piles.iter_mut().filter(|it| !it.tail.is_empty()) {
+        for Stored { on_disk, tail } in self.buffers.iter_mut().filter(|it| !it.tail.is_empty()) {
             let tail = std::mem::take(tail);
             (&**file).write_all(&tail)?;
             on_disk.push(Content::in_file(Arc::clone(file), *size, tail.len() as u64));

@@ -26,7 +26,7 @@ enum Seen {
 #[derive(Default)]
 pub struct ColumnStats(Vec<Seen>);
 
-/// A first skip all rows, since the last may be the one that makes a column text.
+/// A first pass over all rows, since the last may be the one that makes a column text.
 pub struct Inference<'a>(pub Conventions<'a>);
 
 impl Convert for Inference<'_> {

@@ -27,7 +27,7 @@ pub struct Plan {
     pub reads_size: bool,
     /// Each file is replaced by its result, or left untouched if anything in it fails.
     pub in_place: bool,
-    /// `-a` may name a property or `uuid`. The loop skips those; the tool looks them up.
+    /// `-a` may name a property or `uuid`. The loop does not set those; the tool looks them up.
     pub allows_overrides: bool,
     /// Frames that lack core attributes are not given defaults, so they pass byte for byte.
     pub verbatim: bool,

@@ -125,7 +125,7 @@ impl Getfile {
         self.args.receipts || self.args.watch
     }
 
-    /// One skip all the paths.
+    /// One pass over all the paths.
     fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<()> {
         let Args { paths, selection, unpack, state, .. } = &self.args;
         let walk = Walk {
