@@ -144,7 +144,7 @@ fn run_until(bytes: &[u8], stops: impl Fn(i8x16) -> i8x16) -> usize {
 /// A bit for each quote, backslash and byte that `stops`.
 #[inline(always)]
 fn mask_of(block: &[u8; 16], stops: impl Fn(i8x16) -> i8x16) -> u32 {
-    let lanes = i8x16::new(block.map(u8::cast_signed));
+    let lanes: i8x16 = wide::bytemuck::cast(*block);
     let is = |byte: u8| lanes.simd_eq(i8x16::splat(byte.cast_signed()));
     (is(b'"') | is(b'\\') | stops(lanes)).to_bitmask()
 }

@@ -1,4 +1,4 @@
-//! Fills batches, keeps several in flight, and books their results in the order of the input.
+//! Fills batches, keeps several in flight, and records their results in the order of the input.
 
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
@@ -14,7 +14,7 @@ use crate::flowfile::IN_MEMORY;
 use crate::stage::values::show_count;
 use crate::stage::{self, Error, Item, Open, Report};
 
-/// What a entry or an open FlowFile takes in memory beyond its text, roughly.
+/// What an entry or an open FlowFile takes in memory beyond its text, roughly.
 const OVERHEAD: usize = 128;
 const MOST_REMEMBERED_INDICES: usize = 10_000;
 
@@ -120,7 +120,7 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Waits for the oldest batch and books its entries.
+    /// Waits for the oldest batch and records the results of its entries.
     fn land(&mut self, open: &mut Open) -> stage::Result<()> {
         let Some(InFlight { batch, entries, thread }) = self.in_flight.pop_front() else {
             return Ok(());

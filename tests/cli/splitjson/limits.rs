@@ -74,14 +74,12 @@ fn nesting_stops_after_a_thousand_levels() {
 #[test]
 fn a_path_that_multiplies_its_work_or_its_result_is_stopped() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "deep.json",
-        "[".repeat(200) + &format!("\"{}\"", "x".repeat(50_000)) + &"]".repeat(200),
-    );
+    let nested = format!("{}\"{}\"{}", "[".repeat(200), "x".repeat(300), "]".repeat(200));
+    sandbox.write("deep.json", nested);
     let run = |command: String| sandbox.capped(CAP, &format!("{command} deep.json >/dev/null"));
     run(format!("splitjson -p '${}'", "[0,-1]".repeat(100))).ends(1, "more times than the limit");
     run(format!("splitjson -p '${}.x'", "..*".repeat(20))).ends(1, "more times than the limit");
-    run("evaluatejsonpath --max-buffer 1MB --content '$..*'".into()).ends(1, "--max-buffer");
+    run("evaluatejsonpath --max-buffer 10KB --content '$..*'".into()).ends(1, "--max-buffer");
     run(format!("splitjson -p '${}'", ".a".repeat(1001))).ends(2, "limit of 1,000 steps");
     run(format!("splitjson -p '$[?{}'", "(".repeat(10_000))).ends(2, "limit of 64 levels");
 }
