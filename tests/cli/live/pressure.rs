@@ -27,7 +27,10 @@ fn a_small_request_limit_halves_batches(node: &Node) {
         "in/limit_part_2.csv",
         format!("id,age\nhuge,{}\nsmall,1\n", "x".repeat(30_000)),
     );
-    node.script(&sandbox, &cron_flow("")).run().ends(1, "even alone").says("413");
+    node.script(&sandbox, &cron_flow(""))
+        .run()
+        .ends(1, "too large even for a request of its own")
+        .says("413");
     assert_eq!(
         (node.count("limit"), sandbox.kept("errors").len(), sandbox.files("in").len()),
         (1501, 1, 0)
