@@ -130,9 +130,12 @@ fn records_in(input: impl std::io::BufRead, size: Option<u64>, in_bulk: bool) ->
 #[track_caller]
 fn assert_records(input: impl AsRef<[u8]>, expected: &[&str]) {
     let input = input.as_ref();
-    assert_eq!(records_in(input, Some(input.len() as u64), false), expected);
-    for capacity in 2..=input.len() {
-        assert_eq!(records_in(BufReader::with_capacity(capacity, input), None, true), expected);
+    for in_bulk in [false, true] {
+        assert_eq!(records_in(input, Some(input.len() as u64), in_bulk), expected);
+        for capacity in 2..=input.len() {
+            let input = BufReader::with_capacity(capacity, input);
+            assert_eq!(records_in(input, None, in_bulk), expected);
+        }
     }
 }
 
