@@ -24,6 +24,7 @@ pub(crate) use condition::Condition;
 pub(crate) use error::nearest;
 pub use error::{EvalError, SyntaxError};
 pub(crate) use exact::{Arithmetic, Evaluated, Fields, Found, Name, Origin};
+pub(crate) use functions::rehearse;
 pub(crate) use template::{parameter_at, spans};
 pub(crate) use trace::Step;
 

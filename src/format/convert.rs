@@ -360,11 +360,14 @@ impl<C: Convert + ?Sized> Conversion<'_, C> {
             let edited = record.as_record().map_or(&[][..], |record| record.fields());
             return match self.copy(is_matched, source, edited, out)? {
                 true => Ok(()),
-                false => self.write(is_matched, record, source, out),
+                false => self.write(is_matched, job.shape(record)?, source, out),
             };
         }
+        if way == Way::Unchanged && !job.flattens {
+            return self.write(true, entry.decode()?, source, out);
+        }
         job.explode(entry.decode()?, &mut |mut record| match self.edit(&mut record, out)? {
-            Some(is_matched) => self.write(is_matched, record, source, out),
+            Some(is_matched) => self.write(is_matched, job.shape(record)?, source, out),
             None => Ok(()),
         })
     }
@@ -402,17 +405,15 @@ impl<C: Convert + ?Sized> Conversion<'_, C> {
     }
 
     #[inline]
-    fn write<'r>(
-        &'r self,
+    fn write(
+        &self,
         is_matched: bool,
-        record: Value<'r>,
+        record: Value,
         source: Spelling,
         out: &mut Converted<C::Extra>,
     ) -> Result<(), String> {
         let lane = if is_matched { &mut out.matched } else { &mut out.unmatched };
-        lane.push(|bytes| {
-            self.convert.record(self.job.shape(record)?, source, bytes, &mut out.extra)
-        })?;
+        lane.push(|bytes| self.convert.record(record, source, bytes, &mut out.extra))?;
         // What one record is exploded into is held whole, since it fails or passes as one.
         let limit = self.job.limit.saturating_mul(4);
         match lane.bytes.len() > limit.saturating_add(2 * MOST_BYTES) {

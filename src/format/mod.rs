@@ -91,6 +91,11 @@ impl Format {
         FORMATS.iter().copied().find(|format| test(format))
     }
 
+    /// In an array or in lines.
+    pub fn is_json(&self) -> bool {
+        [json::FORMAT, json::LINES].contains(self)
+    }
+
     pub fn is_writable(&self) -> bool {
         !matches!(self.writing, Writing::Unsupported)
     }

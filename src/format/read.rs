@@ -85,6 +85,8 @@ pub struct Head {
     pub spare_columns: usize,
     /// Records may have fields that `schema` lacks, or values of other types than it gives.
     pub is_loose: bool,
+    /// The format has no types, so its text may stand for numbers.
+    pub is_untyped: bool,
     /// Holding its records in a temporary file costs less than reading them twice.
     pub is_slow: bool,
     /// The names of the sheets, if each is to be read as a FlowFile.

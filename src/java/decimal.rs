@@ -33,20 +33,19 @@ impl Decimal {
     #[inline]
     pub fn parse(json: &str) -> Option<Self> {
         let digits = json.strip_prefix('-').unwrap_or(json).as_bytes();
-        if digits.len() > 18 || digits.iter().any(u8::is_ascii_alphabetic) {
-            return Self::of(
-                json.get(..json.len().min(MOST_DIGITS as usize + 2))
-                    .filter(|it| it.len() == json.len())?
-                    .parse()
-                    .ok()?,
-            );
+        let (mut units, mut places) = (0, 0);
+        for (at, &byte) in digits.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' if at < 18 => units = units * 10 + i64::from(byte - b'0'),
+                b'.' if digits.len() <= 18 => places = (digits.len() - at - 1) as u8,
+                _ => return Self::parse_big(json),
+            }
         }
-        let units = digits
-            .iter()
-            .filter(|it| **it != b'.')
-            .fold(0, |sum, it| sum * 10 + i64::from(it - b'0'));
-        let places = digits.iter().rev().position(|it| *it == b'.').unwrap_or(0);
-        Some(Small(if digits.len() < json.len() { -units } else { units }, places as u8))
+        Some(Small(if digits.len() < json.len() { -units } else { units }, places))
+    }
+
+    fn parse_big(json: &str) -> Option<Self> {
+        Self::of(Some(json).filter(|it| it.len() <= MOST_DIGITS as usize + 2)?.parse().ok()?)
     }
 
     /// The number that `float` prints as. None unless it is finite.
@@ -201,10 +200,12 @@ pub fn with_point(units: &str, places: usize) -> String {
     let (sign, digits) = units.split_at(usize::from(units.starts_with('-')));
     let mut text = String::with_capacity(units.len() + places + 2);
     text.push_str(sign);
-    text.extend(std::iter::repeat_n('0', (places + 1).saturating_sub(digits.len())));
-    text.push_str(digits);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    text.push_str(if whole.is_empty() { "0" } else { whole });
     if places > 0 {
-        text.insert(text.len() - places, '.');
+        text.push('.');
+        text.extend(std::iter::repeat_n('0', places - fraction.len()));
+        text.push_str(fraction);
     }
     text
 }

@@ -166,32 +166,27 @@ impl<R: BufRead> Cursor<R> {
     ) -> Result<(), Error> {
         self.each_element(|cursor, _| {
             give(cursor.take(style)?)?;
-            let next_element = |rest: &[u8], depth| {
-                let element = after_spaces(after_spaces(rest).strip_prefix(b",")?);
-                Some((rest.len() - element.len(), quick::scan(element, depth)?))
-            };
-            cursor.take_buffered(style, next_element, &mut give)
+            cursor.take_buffered_elements(style, &mut give)
         })
     }
 
-    /// Takes the further values that lie whole in a block of the buffer, and moves past them all at
-    /// once. `find` gets the rest of the block and the depth, and tells where the next one starts.
+    /// Takes the further elements that lie whole in a block of the buffer, and moves past them all
+    /// at once.
     #[inline]
-    pub fn take_buffered(
+    fn take_buffered_elements(
         &mut self,
         style: Style,
-        find: impl Fn(&[u8], usize) -> Option<(usize, Scanned)>,
         mut give: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> Result<(), Error> {
         self.buffer()?;
         let buffer = self.input.fill_buf()?;
         let (block, mut passed) = (&buffer[..buffer.len().min(BLOCK)], 0);
-        while let Some((gap, found)) = find(&block[passed..], self.depth)
+        while let Some(rest) = after_spaces(&block[passed..]).strip_prefix(b",").map(after_spaces)
+            && let Some(found) = quick::scan(rest, self.depth)
             && found.length <= self.limit
         {
-            let value = &block[passed + gap..][..found.length];
-            give(restyled(value, found.redundancy, style, &mut self.held))?;
-            passed += gap + found.length;
+            give(restyled(&rest[..found.length], found.redundancy, style, &mut self.held))?;
+            passed = block.len() - rest.len() + found.length;
         }
         self.advance(passed).map(drop)
     }
@@ -313,7 +308,7 @@ impl<R: BufRead> Cursor<R> {
 
 /// `value` itself if it is in `style` already, or else a rewritten `copy`.
 #[inline]
-fn restyled<'a>(
+pub fn restyled<'a>(
     value: &'a [u8],
     redundancy: Redundancy,
     style: Style,

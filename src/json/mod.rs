@@ -3,6 +3,7 @@
 //! Nothing here rebuilds JSON from parsed values. Text is validated where it lies, and then passed
 //! on or indexed as a [`Document`].
 
+mod batch;
 mod cursor;
 mod document;
 mod error;
@@ -15,6 +16,7 @@ mod string;
 mod tests;
 mod tidy;
 
+pub use batch::Batch;
 pub use document::{Document, Kind, Node, bare, end_of_value, scalars_under};
 pub use error::{Error, Invalid};
 pub use path::{Edit, Miss, Outline, Path, PathError, Splitter};

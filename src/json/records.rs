@@ -1,12 +1,13 @@
 //! The documents of content that is one value, an array or NDJSON.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
-use super::cursor::{Container, Cursor, hold};
+use super::cursor::{Container, Cursor, hold, restyled};
 use super::error::{Error, Invalid, Place, unexpected};
 use super::quick::{self, Scanned};
 use super::scan::Scanner;
 use super::tidy::Style;
+use crate::flowfile::BLOCK;
 use crate::text::Input;
 
 pub struct Records<R> {
@@ -32,6 +33,13 @@ pub struct Record<'a> {
     /// Where it starts, from 1.
     pub line: u64,
     pub shape: Shape,
+}
+
+impl<'a> Record<'a> {
+    /// The document, be it good or bad.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.document.as_ref().map_or_else(|bad| bad.bytes, |json| json)
+    }
 }
 
 /// A broken line of NDJSON, after which reading goes on.
@@ -74,8 +82,12 @@ impl<R: BufRead> Records<R> {
     pub fn new(input: R, size: Option<u64>, limit: usize) -> Result<Self, Error> {
         let mut cursor = Cursor::new(input, limit);
         let buffered = cursor.buffer()?.len() as u64;
-        Ok(Records {
-            all_buffered: size == Some(buffered),
+        Ok(Records { all_buffered: size == Some(buffered), ..Records::at(cursor, limit) })
+    }
+
+    fn at(cursor: Cursor<R>, limit: usize) -> Self {
+        Records {
+            all_buffered: false,
             cursor,
             limit,
             array: None,
@@ -85,7 +97,7 @@ impl<R: BufRead> Records<R> {
             position: 0,
             gathered: Vec::new(),
             gathered_from: Place::START,
-        })
+        }
     }
 
     /// Makes a top-level array one document, in place of its elements.
@@ -117,25 +129,28 @@ impl<R: BufRead> Records<R> {
         Ok(Some(Record { document, position, line, shape }))
     }
 
-    /// Within NDJSON, reads on as far as good lines are at hand, which is faster than a
-    /// [`read`](Self::read) for each.
-    #[inline]
-    pub fn read_lines_at_hand(&mut self, mut take: impl FnMut(Record)) -> Result<(), Error> {
+    /// Within NDJSON, passes the lines at hand that are one record each, be it good or bad, and
+    /// gives them all. `note` gets the length, the position and the number of each.
+    pub(super) fn take_lines_at_hand(
+        &mut self,
+        mut note: impl FnMut(usize, u64, u64),
+    ) -> Result<&[u8], Error> {
         if !self.by_lines {
-            return Ok(());
+            return Ok(&[]);
         }
-        let next_line = |rest: &[u8], depth| {
-            let line = rest.strip_prefix(b"\n").or_else(|| rest.strip_prefix(b"\r\n"))?;
-            let found = quick::scan(line, depth).filter(|found| fills_line(line, found, false))?;
-            Some((rest.len() - line.len(), found))
+        let (mut line, buffer) = (self.cursor.place().line, self.cursor.buffer()?);
+        let line_end = match buffer {
+            [b'\n', b'{', ..] => 1,
+            [b'\r', b'\n', b'{', ..] => 2,
+            _ => return Ok(&[]),
         };
-        let mut line = self.cursor.place().line;
-        self.cursor.take_buffered(Style::Compact, next_line, |json| {
-            let (position, shape) = (self.position, Shape::TopLevel);
-            (self.position, line) = (position + 1, line + 1);
-            take(Record { document: Ok(json), position, line, shape });
-            Ok(())
-        })
+        let (block, mut passed) = (&buffer[..buffer.len().min(BLOCK)], line_end);
+        while let Some(length) = line_of_one(&block[passed..]).filter(|it| *it <= self.limit) {
+            line += 1;
+            note(length, self.position, line);
+            (self.position, passed) = (self.position + 1, passed + length);
+        }
+        Ok(&self.cursor.advance(passed)?[line_end..])
     }
 
     /// Moves to the start of the next document.
@@ -256,6 +271,44 @@ impl<R: BufRead> Records<R> {
     fn keep(&mut self, length: usize) -> Result<(), Error> {
         Ok(hold(&mut self.gathered, self.cursor.advance(length)?, self.limit, self.gathered_from)?)
     }
+}
+
+/// The length of the first line of `text`, which starts with a brace, if that is sure to be one
+/// record: no second value can start in it, and the next line starts an object.
+#[inline]
+fn line_of_one(text: &[u8]) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += 1 + memchr::memchr3(b'\n', b'\r', b'{', &text[at + 1..])?;
+        match text[at..] {
+            [b'\n', b'{', ..] => return Some(at + 1),
+            [b'\r', b'\n', b'{', ..] => return Some(at + 2),
+            [b'{', ..] if !text[..at].trim_ascii_end().ends_with(b"}") => {}
+            _ => return None,
+        }
+    }
+}
+
+/// What [`Records::read`] would have made of a `line` that was taken unchecked.
+#[inline]
+pub(super) fn check_line<'a>(
+    line: &'a [u8],
+    number: u64,
+    copy: &'a mut Vec<u8>,
+) -> Result<&'a [u8], BadLine<'a>> {
+    if let Some(found) = quick::scan(line, 0)
+        && fills_line(line, &found, false)
+    {
+        return Ok(restyled(&line[..found.length], found.redundancy, Style::Compact, copy));
+    }
+    let place = Place { line: number, column: 1 };
+    let cursor = Cursor::resuming(line.chain(&b"{"[..]), usize::MAX, place);
+    let mut records = Records { by_lines: true, ..Records::at(cursor, usize::MAX) };
+    match records.gather().expect("in NDJSON a line fails alone") {
+        Ok(json) => json.clone_into(copy),
+        Err(BadLine { error, .. }) => return Err(BadLine { bytes: line.trim_ascii_end(), error }),
+    }
+    Ok(copy)
 }
 
 /// Whether the value `found` at the start of `buffer` ends the line on which it starts.

@@ -103,13 +103,13 @@ pub fn end_of_string(bytes: &[u8], start: usize) -> usize {
 /// How many leading bytes need no escape in a string.
 #[inline(always)]
 pub fn unescaped_run(bytes: &[u8]) -> usize {
-    run_until(bytes, |lanes| (lanes & i8x16::splat(!0x1F)).simd_eq(i8x16::ZERO))
+    run_until(bytes, |lanes| (lanes & i8x16::splat(!0x1F)).simd_eq(i8x16::ZERO), |byte| byte < b' ')
 }
 
 /// How many leading bytes need no escape and are ASCII.
 #[inline(always)]
 pub fn ordinary_run(bytes: &[u8]) -> usize {
-    run_until(bytes, is_not_printable_ascii)
+    run_until(bytes, is_not_printable_ascii, |byte| byte.cast_signed() < 0x20)
 }
 
 pub const STRIDE: usize = u64::BITS as usize;
@@ -128,9 +128,13 @@ fn is_not_printable_ascii(lanes: i8x16) -> i8x16 {
     lanes.simd_lt(i8x16::splat(0x20))
 }
 
-/// Counts up to the first quote, backslash or byte that `stops`, sixteen bytes at a time.
+/// Counts up to the first quote, backslash or byte that `stops`, sixteen bytes at a time. Where
+/// there are fewer, `is_stop` says the same of one.
 #[inline(always)]
-fn run_until(bytes: &[u8], stops: impl Fn(i8x16) -> i8x16) -> usize {
+fn run_until(bytes: &[u8], stops: impl Fn(i8x16) -> i8x16, is_stop: impl Fn(u8) -> bool) -> usize {
+    let Some(last) = bytes.last_chunk() else {
+        return bytes.iter().take_while(|&&it| it != b'"' && it != b'\\' && !is_stop(it)).count();
+    };
     let mut at = 0;
     while let Some(block) = bytes[at..].first_chunk() {
         match mask_of(block, &stops) {
@@ -138,7 +142,7 @@ fn run_until(bytes: &[u8], stops: impl Fn(i8x16) -> i8x16) -> usize {
             mask => return at + mask.trailing_zeros() as usize,
         }
     }
-    at + mask_of(&padded(&bytes[at..]), stops).trailing_zeros() as usize
+    bytes.len() - 16 + (mask_of(last, stops) | 1 << 16).trailing_zeros() as usize
 }
 
 /// A bit for each quote, backslash and byte that `stops`.

@@ -105,24 +105,31 @@ fn repeated_names_merge_to_the_first_place_and_the_last_value() {
 }
 
 /// Each record as `LINE:TEXT`, with `!` for a bad line and `*` for an element, then any error.
-fn records_in(input: impl std::io::BufRead, size: Option<u64>, in_bulk: bool) -> Vec<String> {
-    let (mut records, mut seen) = (Records::new(input, size, 64).unwrap(), Vec::new());
+/// The faults of the bad lines come second.
+fn records_in(input: impl std::io::BufRead, size: Option<u64>, in_bulk: bool) -> [Vec<String>; 2] {
+    let mut records = Records::new(input, size, 64).unwrap();
+    let (mut seen, mut faults) = (Vec::new(), Vec::new());
     let mut note = |record: Record| {
         assert_eq!(record.position, seen.len() as u64);
         let (sign, bytes) = match record.document {
             Ok(json) => (if record.shape == Shape::Element { "*" } else { "" }, json),
-            Err(bad) => ("!", bad.bytes),
+            Err(bad) => {
+                faults.push(bad.error.to_string());
+                ("!", bad.bytes)
+            }
         };
         seen.push(format!("{}:{sign}{}", record.line, String::from_utf8_lossy(bytes)));
     };
     loop {
         match records.read() {
             Ok(Some(record)) => note(record),
-            Ok(None) => return seen,
-            Err(error) => return [seen, vec![error.to_string()]].concat(),
+            Ok(None) => return [seen, faults],
+            Err(error) => return [[seen, vec![error.to_string()]].concat(), faults],
         }
         if in_bulk {
-            records.read_lines_at_hand(&mut note).unwrap();
+            let mut batch = super::Batch::default();
+            batch.add_lines_at_hand(&mut records).unwrap();
+            (0..batch.len()).for_each(|index| note(batch.get(index, &mut Vec::new())));
         }
     }
 }
@@ -131,10 +138,10 @@ fn records_in(input: impl std::io::BufRead, size: Option<u64>, in_bulk: bool) ->
 fn assert_records(input: impl AsRef<[u8]>, expected: &[&str]) {
     let input = input.as_ref();
     for in_bulk in [false, true] {
-        assert_eq!(records_in(input, Some(input.len() as u64), in_bulk), expected);
+        assert_eq!(records_in(input, Some(input.len() as u64), in_bulk)[0], expected);
         for capacity in 2..=input.len() {
             let input = BufReader::with_capacity(capacity, input);
-            assert_eq!(records_in(input, None, in_bulk), expected);
+            assert_eq!(records_in(input, None, in_bulk)[0], expected);
         }
     }
 }
@@ -155,7 +162,8 @@ fn lines_read_in_bulk_are_those_read_one_by_one() {
         let mut input = b"{}\n".to_vec();
         for _ in 0..8 {
             let is_spaced = rng.u8(..4) == 0;
-            input.extend(random_json(&mut rng, 1, is_spaced).bytes());
+            let value = random_json(&mut rng, 1, is_spaced);
+            input.extend(if rng.bool() { format!("{{\"a\":{value}}}") } else { value }.bytes());
             input
                 .extend(rng.choice(["\n", "\n", "\r\n", "\n\n", " \n", "\r", ""]).unwrap().bytes());
         }

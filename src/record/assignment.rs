@@ -105,6 +105,13 @@ impl Assignment {
     pub(super) fn apply<'a>(&'a self, record: &mut Value<'a>, with: Setting) -> Result<(), String> {
         let context = with.context;
         let mut apply = || {
+            if let (Some(at), None) = (self.field.sole_key(record), &self.formula) {
+                let (value, _) = self.evaluate(record, &[at], with)?;
+                if let Some((place, value)) = record.at_mut(&[at]).zip(value) {
+                    *place = value;
+                }
+                return Ok(());
+            }
             let is_missing = self.edits_nested && self.field.select(record, context)?.is_empty();
             let before = is_missing.then(|| record.clone());
             let original = (context.has_nifi_nulls && self.field.path.moves().count() > 1)

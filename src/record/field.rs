@@ -145,6 +145,15 @@ impl FieldName {
         record.position(&self.spelling).filter(|&at| !record.fields()[at].value.is_missing())
     }
 
+    /// Where it is in the usual case: a plain key that `record` has once, if only as missing.
+    #[inline]
+    pub(super) fn sole_key(&self, record: &Value) -> Option<u32> {
+        let is_plain = self.form == Form::Key && self.former.is_none();
+        let fields = record.as_record().filter(|it| is_plain && it.is_narrow())?.fields();
+        let mut named = (0..).zip(fields).filter(|(_, field)| field.name == self.spelling);
+        named.next().map(|(at, _)| at).filter(|_| named.next().is_none())
+    }
+
     /// As [`select`](Self::select), adding the field if it is missing.
     #[inline]
     pub(super) fn make<'a>(

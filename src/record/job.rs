@@ -136,7 +136,10 @@ impl<'a> Job<'a> {
         record: Value<'r>,
         take: &mut impl FnMut(Value<'r>) -> Result<(), String>,
     ) -> Result<(), String> {
-        self.explode_by(&self.recipe.explode, record, take)
+        match &self.recipe.explode[..] {
+            [] => take(record),
+            fields => self.explode_by(fields, record, take),
+        }
     }
 
     fn explode_by<'r>(
@@ -175,7 +178,9 @@ impl<'a> Job<'a> {
 
     /// Adds what `record` shows of the fields that have no stated type.
     pub fn gather(&self, mut record: Value, evidence: &mut Evidence) -> Result<(), String> {
-        self.replace_null_strings(&mut record);
+        if !self.conventions.null_strings.is_empty() {
+            self.replace_null_strings(&mut record);
+        }
         for (field, _) in self.types.iter().flatten() {
             for location in field.select(&record, &self.context())? {
                 record.at_mut(&location).map(std::mem::take);
@@ -187,7 +192,6 @@ impl<'a> Job<'a> {
 
     fn replace_null_strings(&self, value: &mut Value) {
         match value {
-            _ if self.conventions.null_strings.is_empty() => {}
             Value::Record(record) => {
                 record.values_mut().for_each(|value| self.replace_null_strings(value))
             }
@@ -211,7 +215,9 @@ impl<'a> Job<'a> {
         'a: 'r,
     {
         let (recipe, context) = (self.recipe, &self.context());
-        self.replace_null_strings(record);
+        if !self.conventions.null_strings.is_empty() {
+            self.replace_null_strings(record);
+        }
         if let Some(evidence) = self.evidence {
             evidence.apply(record, self.conventions);
         }
@@ -292,13 +298,20 @@ impl<'a> Job<'a> {
     /// Appends the packed value of each key of `record`, which has been edited.
     pub fn pack_keys(&self, record: &Value, out: &mut Vec<u8>) -> Result<(), String> {
         for field in &self.recipe.keys {
-            match &field.select(record, &self.context())?[..] {
-                [] => Value::Null.pack(out),
-                [only] => record.at(only).text().map_or(Value::Null, Value::Text).pack(out),
-                _ => {
-                    return Err(format!("{} has several values; see --explode", self.blame(field)));
-                }
-            }
+            let value = match field.sole_key(record) {
+                Some(at) => record.at(&[at]),
+                None => match &field.select(record, &self.context())?[..] {
+                    [] => Value::MISSING,
+                    [only] => record.at(only),
+                    _ => {
+                        return Err(format!(
+                            "{} has several values; see --explode",
+                            self.blame(field)
+                        ));
+                    }
+                },
+            };
+            value.text().map_or(Value::Null, Value::Text).pack(out);
         }
         Ok(())
     }
@@ -312,7 +325,7 @@ impl<'a> Job<'a> {
         self.recipe.shaping.apply(record, self.flattens, &self.context())
     }
 
-    #[inline]
+    #[inline(always)]
     fn convert(
         &self,
         record: &mut Value,

@@ -37,7 +37,7 @@ pub use nesting::flatten;
 pub use number::{DecimalSeparator, Digits, to_json};
 pub use projection::Projection;
 pub use recipe::Recipe;
-pub use schema::{Column, DataType, Schema};
+pub use schema::{Column, DataType, Schema, find};
 pub use shaping::Shaping;
 pub use survey::Survey;
 pub use time::{Date, Time, Timestamp, Unit};

@@ -36,13 +36,23 @@ impl<'a> Value<'a> {
             }
             Value::Record(record) => {
                 out.push(b'{');
-                for field in record.present() {
-                    put_bytes(b'k', field.name.as_bytes(), out);
-                    field.value.pack(out);
-                }
+                record.present().for_each(|field| Self::pack_field(&field.name, &field.value, out));
                 out.push(b'.');
             }
         }
+    }
+
+    #[inline]
+    pub fn pack_field(name: &str, value: &Value, out: &mut Vec<u8>) {
+        put_bytes(b'k', name.as_bytes(), out);
+        value.pack(out);
+    }
+
+    /// Takes what [`pack_field`](Self::pack_field) wrote, if that comes next.
+    #[inline]
+    pub fn unpack_field(packed: &mut &'a [u8]) -> Option<(&'a str, Self)> {
+        *packed = packed.strip_prefix(b"k")?;
+        Some((take_text(packed), Self::unpack(packed)))
     }
 
     /// Takes the value that [`pack`](Self::pack) wrote from the start of `packed`.
@@ -72,10 +82,10 @@ impl<'a> Value<'a> {
             ),
             _ => {
                 let mut fields = Vec::with_capacity(8);
-                while has_more(packed) {
-                    take::<1>(packed);
-                    fields.push(Field::new(take_text(packed), Self::unpack(packed)));
+                while let Some((name, value)) = Self::unpack_field(packed) {
+                    fields.push(Field::new(name, value));
                 }
+                take::<1>(packed);
                 Value::Record(fields.into())
             }
         }

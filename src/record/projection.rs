@@ -66,10 +66,16 @@ pub(super) fn added_columns<'a>(recipe: &'a Recipe, table: &Schema) -> Vec<&'a s
 }
 
 impl Projection {
+    /// Where `column` is among the edited fields, unless it stays as it was read.
+    #[inline]
+    pub fn slot_of_changed(&self, column: usize) -> Option<usize> {
+        self.slots[column].filter(|_| self.is_changed[column])
+    }
+
     /// The value of `column` among the fields that were `edited`, unless it is as it was read.
     #[inline]
     pub fn changed<'e, 'a>(&self, column: usize, edited: &'e [Field<'a>]) -> Option<&'e Value<'a>> {
-        self.slots[column].filter(|_| self.is_changed[column]).map(|slot| &edited[slot].value)
+        self.slot_of_changed(column).map(|slot| &edited[slot].value)
     }
 
     /// None if the result's columns depend on the values.

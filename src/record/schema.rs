@@ -120,7 +120,7 @@ pub(super) fn place<'r>(
 
 /// Keys mostly come in the same order, so the `likely` place is tried before the hash.
 #[inline]
-pub(super) fn find<T>(columns: &IndexMap<String, T>, name: &str, likely: usize) -> Option<usize> {
+pub fn find<T>(columns: &IndexMap<String, T>, name: &str, likely: usize) -> Option<usize> {
     match columns.get_index(likely) {
         Some((known, _)) if known == name => Some(likely),
         _ => columns.get_index_of(name),

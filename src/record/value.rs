@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::fields::{Field, Record};
 use super::time::{Date, Time, Timestamp};
+use crate::java::decimal::Decimal;
 use crate::json::{self, Kind};
 
 /// The position of each child on the way from the top of a record to one value.
@@ -160,6 +161,12 @@ impl<'a> Value<'a> {
     /// As [`to_unscaled`](Self::to_unscaled), if that has at most `precision` digits, up to 18.
     #[inline]
     pub fn to_short_unscaled(&self, precision: u32, scale: u32) -> Option<i64> {
+        if let Value::Decimal(text) = self
+            && let Some(Decimal::Small(units, places)) = Decimal::parse(text)
+            && u32::from(places) == scale
+        {
+            return (units.unsigned_abs() < 10u64.pow(precision)).then_some(units);
+        }
         let text = self.text().filter(|_| self.kind() == Kind::Number)?;
         super::number::Digits::of(&text)?.short_unscaled(precision, scale)
     }

@@ -93,15 +93,6 @@ impl Text {
 }
 
 impl Census {
-    /// The position of a column. Fields mostly come in the same order, so `likely` is tried first.
-    #[inline]
-    pub(super) fn position(&self, name: &str, likely: usize) -> Option<usize> {
-        match self.columns.get_index(likely) {
-            Some((known, _)) if known == name => Some(likely),
-            _ => self.columns.get_index_of(name),
-        }
-    }
-
     fn insert(&mut self, name: &str, seen: Seen) -> Option<usize> {
         self.read += usize::from(seen.is_read);
         let has_room = seen.is_read || self.columns.len() - self.read < MOST_UNREAD;
@@ -117,7 +108,7 @@ impl Census {
         needs: &Needs,
         reading: &Reading,
     ) -> Option<usize> {
-        let at = self.position(name, likely).or_else(|| {
+        let at = record::find(&self.columns, name, likely).or_else(|| {
             let is_open =
                 reading.is_all_text && !reading.typed.iter().any(|it| it == name || it == "/*");
             let text = if is_open { Text::None } else { Text::Words };

@@ -31,12 +31,12 @@ use crate::expression::{Arithmetic, nearest};
 use crate::record::{Field, Value};
 use crate::text::excerpt;
 
-/// The page cache is 8 MB, and so is the part of a sort that is done in memory. One more thread sorts
-/// such a part while the next is read.
+/// Tables are temporary ones, with a page cache of 8 MB. The main database stays empty, and its cache
+/// only sets the parts of a sort: 1 MB fits a processor's cache. Threads sort those as more are read.
 const SETTINGS: &str =
-    "PRAGMA page_size = 16384; PRAGMA cache_size = -8192; PRAGMA journal_mode = MEMORY;
-    PRAGMA synchronous = OFF; PRAGMA temp_store = FILE; PRAGMA case_sensitive_like = ON;
-    PRAGMA threads = 1";
+    "PRAGMA page_size = 4096; PRAGMA cache_size = -1024; PRAGMA temp_store = FILE;
+    PRAGMA temp.page_size = 16384; PRAGMA temp.cache_size = -8192;
+    PRAGMA temp.journal_mode = MEMORY; PRAGMA case_sensitive_like = ON; PRAGMA threads = 2";
 
 /// What is wrong with a query.
 #[derive(Debug)]

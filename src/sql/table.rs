@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 
+use indexmap::IndexMap;
 use rusqlite::Connection;
 
 use super::census::{Census, Reading};
@@ -10,7 +11,7 @@ use super::translate::quoted;
 use super::{Error, Needs};
 use crate::flowfile::Spool;
 use crate::format::Encoded;
-use crate::record::Value;
+use crate::record::{Value, find};
 use crate::text::excerpt;
 
 /// One statement inserts about this many cells, which is faster than a statement for each row.
@@ -34,6 +35,9 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// A row is its [packed fields](Value::pack_field), and then this.
+    pub const END: u8 = b'\n';
+
     /// `census` has the columns that are known in advance.
     pub fn new(census: Census, reading: Reading) -> Self {
         Rows { spool: Spool::default(), batches: 0, largest: 0, census, reading, count: 0 }
@@ -94,7 +98,7 @@ impl Rows {
         }
         let (table, transaction) = (quoted(name), connection.unchecked_transaction()?);
         connection.execute_batch(&format!(
-            "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({})",
+            "DROP TABLE IF EXISTS {table}; CREATE TEMP TABLE {table} ({})",
             columns.join(", ")
         ))?;
         self.insert(&table, columns.len(), connection)?;
@@ -103,9 +107,8 @@ impl Rows {
 
     fn insert(&mut self, table: &str, width: usize, connection: &Connection) -> Result<(), Error> {
         let content = self.spool.finish()?;
-        let mut slots = 1_usize..;
-        let slot = |is_read: bool| if is_read { slots.next().unwrap_or(0) } else { 0 };
-        let slots = Vec::from_iter(self.census.columns.values().map(|it| it.is_read).map(slot));
+        let read = self.census.columns.iter().filter(|(_, seen)| seen.is_read);
+        let read: IndexMap<_, _> = read.map(|(name, seen)| (name.clone(), *seen)).collect();
         let prepare = |rows: u64| {
             let row = format!("({})", vec!["?"; width].join(","));
             connection.prepare(&format!(
@@ -121,13 +124,14 @@ impl Rows {
             read_batch(&mut input, &mut batch)?;
             let mut packed = &batch[..];
             while !packed.is_empty() {
-                let (record, mut likely) = (Value::unpack(&mut packed), 0);
-                for field in record.as_record().map_or(&[][..], |it| it.fields()) {
-                    let at = self.census.position(&field.name, likely).expect("it was counted");
-                    let cell = self.census.columns[at].cell(&field.value, &self.reading);
-                    insert.raw_bind_parameter(bound as usize * width + slots[at], cell)?;
+                let mut likely = 0;
+                while let Some((name, value)) = Value::unpack_field(&mut packed) {
+                    let at = find(&read, name, likely).expect("it was counted");
+                    let cell = read[at].cell(&value, &self.reading);
+                    insert.raw_bind_parameter(bound as usize * width + at + 1, cell)?;
                     likely = at + 1;
                 }
+                packed = packed.strip_prefix(&[Self::END]).expect("a whole row");
                 (left, bound) = (left - 1, bound + 1);
                 if bound == height {
                     insert.raw_execute()?;

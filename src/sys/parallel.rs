@@ -3,6 +3,7 @@
 //! [`Workers`] are for jobs that mostly wait, such as requests. [`with_pool`] sizes them for jobs
 //! that compute, and lets those borrow from the caller.
 
+use std::hint::black_box;
 use std::io;
 use std::num::NonZero;
 use std::sync::Arc;
@@ -83,6 +84,17 @@ impl<J: Send, R: Send> Workers<J, R> {
 fn worker<J, R>(work: impl Fn(J) -> R) -> ((Sender<J>, Receiver<R>), impl FnOnce() -> Option<()>) {
     let ((jobs, inbox), (outbox, results)) = (channel(), channel());
     ((jobs, results), move || inbox.into_iter().try_for_each(|job| outbox.send(work(job)).ok()))
+}
+
+/// Draws into this core's cache what another has just written. Fetched all at once, that takes a
+/// fraction of the time that it does piece by piece between other work.
+#[inline]
+pub fn warm<T: Copy>(items: &[T]) {
+    const CACHE_LINE: usize = 64;
+    items
+        .iter()
+        .step_by((CACHE_LINE / size_of::<T>()).max(1))
+        .for_each(|item| _ = black_box(*item));
 }
 
 /// Runs `drive` with a pool that applies `work` to each job. Threads start only when a second

@@ -15,6 +15,8 @@ mod system;
 mod text;
 mod url;
 
+pub(crate) use system::rehearse;
+
 use super::declaration::{Family, Function};
 
 /// What the families' files have in common.

@@ -1,5 +1,6 @@
 //! Values that come from the process and the machine, where NiFi asks its server.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr};
@@ -73,24 +74,42 @@ fn hostname(args: Arguments<'_>) -> Outcome<'_> {
     Ok(Cow::Borrowed(name).into())
 }
 
+thread_local! {
+    /// During a rehearsal, how many numbers it has drawn.
+    static REHEARSED: Cell<Option<i64>> = const { Cell::new(None) };
+}
+
+/// Runs a first pass over some data, in which `nextInt()` gives the numbers that the second will
+/// get, and uses none of them up.
+pub(crate) fn rehearse<T>(pass: impl FnOnce() -> T) -> T {
+    let outer = REHEARSED.replace(Some(0));
+    let result = pass();
+    REHEARSED.set(outer);
+    result
+}
+
 fn next_int(_: Arguments<'_>) -> Outcome<'_> {
     static NEXT: AtomicI64 = AtomicI64::new(0);
-    let Some(path) = std::env::var_os(COUNTER_VARIABLE).filter(|it| !it.is_empty()) else {
-        return Ok(NEXT.fetch_add(1, Ordering::Relaxed).into());
+    let rehearsed = REHEARSED.replace(REHEARSED.get().map(|count| count + 1));
+    let step = i64::from(rehearsed.is_none());
+    let next = match std::env::var_os(COUNTER_VARIABLE).filter(|it| !it.is_empty()) {
+        None => NEXT.fetch_add(step, Ordering::Relaxed),
+        Some(path) => count_in(path.as_ref(), step).map_err(|error| {
+            EvalError::new(format!("{COUNTER_VARIABLE}: {}: {error}", path.display()))
+        })?,
     };
-    let failed = |error| EvalError::new(format!("{COUNTER_VARIABLE}: {}: {error}", path.display()));
-    Ok(count_in(path.as_ref()).map_err(failed)?.into())
+    Ok(next.saturating_add(rehearsed.unwrap_or(0)).into())
 }
 
 /// The file holds the next number, which never gets shorter.
-fn count_in(path: &Path) -> io::Result<i64> {
+fn count_in(path: &Path, step: i64) -> io::Result<i64> {
     let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let number: i64 = match io::read_to_string(&file)?.trim() {
         "" => 0,
         text => text.parse().map_err(|_| io::Error::other("it holds no number"))?,
     };
-    file.write_all_at(format!("{}\n", number.saturating_add(1)).as_bytes(), 0)?;
+    file.write_all_at(format!("{}\n", number.saturating_add(step)).as_bytes(), 0)?;
     Ok(number)
 }
 

@@ -4,8 +4,11 @@ use std::borrow::Cow;
 
 use super::layout::Layout;
 use super::quote::{Quoter, Unquotable};
-use super::row::Row;
+use super::row::{Cell, Row};
 use super::scan::Rows;
+
+/// A column with its new text. Added columns are numbered after the table's own.
+pub type Change<'a> = (usize, Cow<'a, str>);
 
 impl Layout {
     /// Visits the header row, if the file has one.
@@ -14,79 +17,85 @@ impl Layout {
     }
 
     /// Appends just these `columns` of `row`, and perhaps the cells beyond the named ones.
-    /// `changes` is as for [`rewrite`](Self::rewrite).
+    /// `changes` ascend.
+    #[inline]
     pub(super) fn rearrange(
         &self,
         row: &Row,
         columns: impl Iterator<Item = usize>,
-        changes: &[Option<Cow<str>>],
+        changes: &[Change],
         keeps_extra: bool,
         quoter: &Quoter,
         out: &mut Vec<u8>,
     ) -> Result<(), Unquotable> {
-        let width = self.columns.names().len();
-        let extra = (self.columns.expected()..if keeps_extra { row.filled_width() } else { 0 })
-            .map(|at| (row.cells.get(at), &None));
-        let named = columns.map(|at| (row.cells.get(at).filter(|_| at < width), &changes[at]));
-        for (place, (cell, change)) in named.chain(extra).enumerate() {
-            if place > 0 {
+        let (width, text) = (self.columns.names().len(), row.text.as_bytes());
+        let mut is_first = true;
+        let mut write = |cell: Option<&Cell>, change: Option<&str>| {
+            let is_first = std::mem::take(&mut is_first);
+            if !is_first {
                 quoter.write_separator(out);
             }
             let is_quoted = cell.is_some_and(|cell| cell.is_quoted);
             match (change, cell) {
                 (Some(value), _) => quoter.write_cell(value, is_quoted, out)?,
                 // At the start of a line its text might read as a comment.
-                (None, Some(&cell)) if place == 0 && self.dialect.comment.is_some() => {
+                (None, Some(&cell)) if is_first && self.dialect.comment.is_some() => {
                     quoter.write_cell(&row.value(cell), is_quoted, out)?
                 }
-                (None, Some(cell)) => out.extend_from_slice(row.text[cell.extent()].as_bytes()),
+                (None, Some(cell)) => out.extend_from_slice(&text[cell.extent()]),
                 (None, None) => {}
             }
+            Ok(())
+        };
+        for column in columns {
+            let change = changes.binary_search_by_key(&column, |(at, _)| *at).ok();
+            write(
+                row.cells.get(column).filter(|_| column < width),
+                change.map(|at| &*changes[at].1),
+            )?;
         }
-        out.extend_from_slice(
-            &row.source().as_bytes()[row.source().trim_end_matches(['\r', '\n']).len()..],
-        );
+        for column in self.columns.expected()..if keeps_extra { row.filled_width() } else { 0 } {
+            write(row.cells.get(column), None)?;
+        }
+        let line_end = text[row.span.clone()].iter().rev().take_while(|it| b"\r\n".contains(it));
+        out.extend(text[row.span.end - line_end.count()..row.span.end].iter().copied());
         Ok(())
     }
 
-    /// Appends `row`. `changes` has an entry for each column and then for each added one. Those go
-    /// after the last named column, and so before a trailing separator or extra cells.
+    /// Appends `row` with its `changes`, which ascend. Added columns go after the last named one,
+    /// and so before a trailing separator or extra cells.
+    #[inline]
     pub(super) fn rewrite(
         &self,
         row: &Row,
-        changes: &[Option<Cow<str>>],
+        changes: &[Change],
         quoter: &Quoter,
         out: &mut Vec<u8>,
     ) -> Result<(), Unquotable> {
-        let (own, added) = changes.split_at(self.columns.names().len());
-        let (named, unnamed) = own.split_at(self.columns.expected());
-        let in_order = || named.iter().chain(added).chain(unnamed);
-        // A short row is filled only as far as it has to be.
-        let wanted = changes.len() - in_order().rev().take_while(|change| change.is_none()).count();
-        let mut cells = row.cells.iter();
-        let mut copied = row.span.start;
-        let mut passed = copied;
-        for (place, change) in in_order().take(wanted).enumerate() {
-            let is_added = (named.len()..named.len() + added.len()).contains(&place);
-            let cell = if is_added { None } else { cells.next() };
-            let std::ops::Range { start, end } = cell.map_or(passed..passed, |cell| cell.extent());
-            passed = end;
-            if cell.is_some() && change.is_none() {
+        let (named_width, width) = (self.columns.expected(), self.columns.names().len());
+        let (own, added) = changes.split_at(changes.partition_point(|(at, _)| *at < width));
+        let (named, unnamed) = own.split_at(own.partition_point(|(at, _)| *at < named_width));
+        let (text, mut copied, mut filled) = (row.text.as_bytes(), row.span.start, row.cells.len());
+        for &(column, ref value) in [named, added, unnamed].into_iter().flatten() {
+            if let Some(cell) = row.cells.get(column).filter(|_| column < width) {
+                out.extend_from_slice(&text[copied..cell.extent().start]);
+                copied = cell.extent().end;
+                quoter.write_cell(value, cell.is_quoted, out)?;
                 continue;
             }
-            out.extend_from_slice(&row.text.as_bytes()[copied..start]);
-            copied = end;
-            let value = change.as_deref().unwrap_or_default();
-            let is_quoted = match cell {
-                Some(cell) => cell.is_quoted,
-                None => {
-                    quoter.write_separator(out);
-                    row.cells.iter().all(|cell| cell.is_quoted)
-                }
-            };
-            quoter.write_cell(value, is_quoted, out)?;
+            let before = if column < width { column } else { named_width };
+            let last = row.cells[..before.min(row.cells.len())].last();
+            let end = last.map_or(copied, |cell| cell.extent().end);
+            out.extend_from_slice(&text[std::mem::replace(&mut copied, end)..end]);
+            // A short row is filled only as far as it has to be.
+            let is_quoted = row.cells.iter().all(|cell| cell.is_quoted);
+            for value in (filled..before).map(|_| "").chain([&**value]) {
+                quoter.write_separator(out);
+                quoter.write_cell(value, is_quoted, out)?;
+            }
+            filled = filled.max(before + usize::from(column < width));
         }
-        out.extend_from_slice(&row.text.as_bytes()[copied..row.span.end]);
+        out.extend_from_slice(&text[copied..row.span.end]);
         Ok(())
     }
 }

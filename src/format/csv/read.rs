@@ -22,6 +22,7 @@ pub fn open<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opened<'a>,
         schema: Some(names.iter().map(|name| (name, DataType::Text)).collect()),
         spare_columns: names.len() - expected,
         is_loose: names.len() > expected || options.csv.is_ragged,
+        is_untyped: true,
         delimiter: Some(layout.dialect.separator),
         remarks,
         ..Head::default()
@@ -127,14 +128,21 @@ struct RowEntry<'a> {
 }
 
 impl<'a> RowEntry<'a> {
-    #[inline]
-    fn field(&self, column: usize) -> Field<'a> {
-        let Table { layout, keys } = self.table;
-        let value = layout.value(self.row, column);
-        Field {
-            name: layout.columns.names()[column].as_str().into(),
-            spelling: Some(&keys[column]),
-            value,
+    #[inline(always)]
+    fn push_field(&self, column: usize, fields: &mut Vec<Field<'a>>) {
+        let (Table { layout, keys }, row) = (self.table, self.row);
+        let (name, spelling) = (layout.columns.names()[column].as_str(), Some(&*keys[column]));
+        // Plain text is made where it is to lie, which saves a slow move.
+        match row.cells.get(column) {
+            Some(cell)
+                if cell.is_clean && !cell.is_empty() && column < layout.columns.expected() =>
+            {
+                let value = Value::Text(row.text[cell.start..cell.end].into());
+                fields.push(Field { name: name.into(), spelling, value })
+            }
+            _ => {
+                fields.push(Field { name: name.into(), spelling, value: layout.value(row, column) })
+            }
         }
     }
 }
@@ -160,7 +168,8 @@ impl Entry for RowEntry<'_> {
             let value = if text.is_empty() { Value::Null } else { Value::Text(text) };
             Field::new(self.table.layout.columns.extra_name(at), value)
         });
-        let mut fields: Vec<_> = (0..width).map(|column| self.field(column)).collect();
+        let mut fields = Vec::with_capacity(width);
+        (0..width).for_each(|column| self.push_field(column, &mut fields));
         fields.extend(extra);
         Ok(Value::Record(fields.into()))
     }
@@ -168,7 +177,7 @@ impl Entry for RowEntry<'_> {
     #[inline]
     fn decode_columns(&self, columns: &[usize], room: usize) -> Option<Value<'_>> {
         let mut fields = Vec::with_capacity(room);
-        fields.extend(columns.iter().map(|&column| self.field(column)));
+        columns.iter().for_each(|&column| self.push_field(column, &mut fields));
         Some(Value::Record(fields.into()))
     }
 

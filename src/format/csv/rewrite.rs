@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::edit::Change;
 use super::quote::Quoter;
 use super::read::Table;
 use super::row::Row;
@@ -17,6 +18,8 @@ pub struct Rewriter {
     table: Arc<Table>,
     quoter: Quoter,
     projection: Projection,
+    /// The columns that may change, each with its position among the edited fields.
+    edited: Vec<(usize, usize)>,
     null_strings: Vec<String>,
     frame: Frame,
 }
@@ -32,8 +35,10 @@ impl Rewriter {
         )?;
         let (quoter, null_strings) =
             (Quoter::new(table.layout.dialect), job.conventions.null_strings.to_vec());
+        let slot = |column| Some((column, projection.slot_of_changed(column)?));
+        let edited = (0..projection.slots.len()).filter_map(slot).collect();
         let mut rewriter =
-            Rewriter { table, quoter, projection, null_strings, frame: Frame::default() };
+            Rewriter { table, quoter, projection, edited, null_strings, frame: Frame::default() };
         let layout = &rewriter.table.layout;
         let header =
             rewriter.header().map_err(|reason| format!("cannot write the header: {reason}"))?;
@@ -51,11 +56,10 @@ impl Rewriter {
     /// The header row of the result, or nothing if the input has none.
     fn header(&self) -> Result<Vec<u8>, String> {
         let (layout, mut header) = (&self.table.layout, Vec::new());
-        let mut changes = vec![None; self.projection.slots.len()];
-        for (name, column) in &self.projection.outputs {
-            changes[*column] =
-                (layout.columns.names().get(*column) != Some(name)).then(|| name.into());
-        }
+        let renamed = (self.projection.outputs.iter())
+            .filter(|(name, column)| layout.columns.names().get(*column) != Some(name));
+        let mut changes: Vec<Change> = renamed.map(|(name, at)| (*at, name.into())).collect();
+        changes.sort();
         layout.with_header_row(|row| self.write(row, &changes, &mut header)).transpose()?;
         Ok(header)
     }
@@ -77,18 +81,13 @@ impl Rewriter {
     }
 
     #[inline]
-    fn write(
-        &self,
-        row: &Row,
-        changes: &[Option<Cow<str>>],
-        out: &mut Vec<u8>,
-    ) -> Result<(), String> {
+    fn write(&self, row: &Row, changes: &[Change], out: &mut Vec<u8>) -> Result<(), String> {
         let (layout, projection, start) = (&self.table.layout, &self.projection, out.len());
         if !projection.keeps_order {
             let columns = projection.outputs.iter().map(|(_, column)| *column);
             layout.rearrange(row, columns, changes, projection.keeps_others, &self.quoter, out)?;
             self.quoter.guard_row(start, false, out)?;
-        } else if changes.iter().any(Option::is_some) {
+        } else if !changes.is_empty() {
             layout.rewrite(row, changes, &self.quoter, out)?;
             self.quoter.guard_row(start, false, out)?;
         } else {
@@ -114,11 +113,12 @@ impl Encoder for Rewriter {
     #[inline]
     fn copy(&self, source: Spelling, edited: &[Field], out: &mut Vec<u8>) -> Result<bool, String> {
         let Spelling::Row(row, _) = source else { unreachable!("it is made for rows") };
-        let Projection { slots, is_changed, .. } = &self.projection;
-        let change = |(column, slot): (usize, &Option<usize>)| {
-            self.change(row, column, &edited[slot.filter(|_| is_changed[column])?].value)
-        };
-        let changes: SmallVec<[_; 16]> = slots.iter().enumerate().map(change).collect();
+        let mut changes = SmallVec::<[Change; 4]>::new();
+        for &(column, slot) in &self.edited {
+            if let Some(text) = self.change(row, column, &edited[slot].value) {
+                changes.push((column, text));
+            }
+        }
         self.write(row, &changes, out).map(|()| true)
     }
 

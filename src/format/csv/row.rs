@@ -131,6 +131,10 @@ impl<'a> Row<'a> {
     /// Whether the row has only spaces and separators.
     #[inline]
     pub fn is_blank(&self) -> bool {
-        !self.cells.iter().any(|&cell| self.is_filled(cell))
+        let starts_filled = |cell: &Cell| {
+            self.text.as_bytes()[cell.start..cell.end].first().is_some_and(u8::is_ascii_graphic)
+        };
+        !self.cells.first().is_some_and(starts_filled)
+            && !self.cells.iter().any(|&cell| self.is_filled(cell))
     }
 }

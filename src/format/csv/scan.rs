@@ -127,9 +127,16 @@ impl<'a> Rows<'a> {
     #[inline]
     fn scan_cells(&mut self) -> Result<usize, Halt> {
         let (bytes, step) = (self.text.as_bytes(), self.dialect.separator.bytes().len());
-        let mut start = self.position;
+        let (mut start, separator) = (self.position, self.dialect.separator.bytes()[0]);
         loop {
             let mut end = self.specials.advance();
+            while step == 1
+                && bytes.get(end) == Some(&separator)
+                && self.cells.len() + 1 < MAX_CELLS
+            {
+                self.cells.push(Cell { start, end, is_quoted: false, is_clean: true });
+                (start, end) = (end + 1, self.specials.advance());
+            }
             if self.dialect.ends_cell(&bytes[end..]) {
                 self.cells.push(Cell { start, end, is_quoted: false, is_clean: true });
             } else {

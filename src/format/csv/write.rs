@@ -133,7 +133,7 @@ impl CsvEncoder {
     fn write_json(&self, json: &str, out: &mut Vec<u8>) {
         if let [b'"', text @ .., _] = json.as_bytes()
             && !text.is_empty()
-            && text.iter().all(|byte| self.is_plain[usize::from(*byte)])
+            && text.iter().fold(true, |all, byte| all & self.is_plain[usize::from(*byte)])
         {
             out.extend_from_slice(text);
             return self.quoter.write_separator(out);

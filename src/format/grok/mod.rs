@@ -75,6 +75,7 @@ fn open<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opened<'a>, Err
         schema: Some(fields.chain(added.map(|(_, it)| (it, DataType::Text))).collect()),
         is_loose: unmatched == Unmatched::Append
             || pattern.fields.iter().any(|it| it.groups.len() > 1),
+        is_untyped: true,
         ..Head::default()
     };
     let joins =

@@ -1,7 +1,6 @@
 //! The objects of JSON as records.
 
 use std::io::{BufRead, Write};
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -90,58 +89,48 @@ fn records_at(
 struct JsonReader<R> {
     records: Records<R>,
     /// What ended the last batch, and belongs to the next.
-    held: Option<Result<Documents, json::Error>>,
+    held: Option<Result<json::Batch, json::Error>>,
     may_wait: bool,
     saw_array: Arc<AtomicBool>,
-    empty: Documents,
-}
-
-/// In the order of the input, and all of one shape.
-#[derive(Clone, Default)]
-struct Documents {
-    json: Vec<u8>,
-    documents: Vec<Document>,
-    /// What stands before and after a record that was found by a path.
-    around: Option<Arc<[String; 2]>>,
+    around: Around,
     limit: usize,
 }
 
-#[derive(Clone)]
-struct Document {
-    span: Range<usize>,
-    position: u64,
-    line: u64,
-    shape: Shape,
-    /// Why it is not JSON.
-    fault: Option<String>,
+/// What stands before and after a record that was found by a path.
+type Around = Option<Arc<[String; 2]>>;
+
+struct Documents {
+    /// All of one shape.
+    documents: json::Batch,
+    around: Around,
+    limit: usize,
 }
 
 impl<R: Input> JsonReader<R> {
-    fn new(records: Records<R>, around: Option<Arc<[String; 2]>>, limit: usize) -> Self {
-        let empty = Documents { around, limit, ..Documents::default() };
-        JsonReader { records, held: None, may_wait: true, saw_array: Arc::default(), empty }
+    fn new(records: Records<R>, around: Around, limit: usize) -> Self {
+        JsonReader { records, held: None, may_wait: true, saw_array: Arc::default(), around, limit }
     }
 
     /// Tells whether the input has ended.
-    fn fill(&mut self, batch: &mut Documents) -> Result<bool, json::Error> {
-        while batch.json.len() < BLOCK {
+    fn fill(&mut self, batch: &mut json::Batch) -> Result<bool, json::Error> {
+        while batch.size() < BLOCK / 2 {
             if !std::mem::take(&mut self.may_wait) && self.records.is_idle()? {
-                self.may_wait = batch.documents.is_empty();
+                self.may_wait = batch.is_empty();
                 return Ok(false);
             }
             let Some(record) = self.records.read()? else { return Ok(true) };
-            if batch.documents.first().is_some_and(|first| first.shape != record.shape) {
-                let mut next = self.empty.clone();
+            if batch.first().is_some_and(|(_, shape)| shape != record.shape) {
+                let mut next = json::Batch::default();
                 next.add(record);
                 self.held = Some(Ok(next));
                 break;
             }
             // Whatever has had one full batch is likely to fill the next.
-            if record.position > 0 && batch.documents.len() == 1 {
-                batch.json.reserve(BLOCK.min(record.position as usize * 64) * 2);
+            if batch.is_empty() {
+                batch.reserve(BLOCK.min(record.position as usize * 64) * 5 / 4);
             }
             batch.add(record);
-            self.records.read_lines_at_hand(|record| batch.add(record))?;
+            batch.add_lines_at_hand(&mut self.records)?;
         }
         Ok(false)
     }
@@ -149,17 +138,18 @@ impl<R: Input> JsonReader<R> {
 
 impl<R: Input> Reader for JsonReader<R> {
     fn next(&mut self) -> Result<Next, Error> {
-        let mut batch = self.held.take().transpose()?.unwrap_or_else(|| self.empty.clone());
-        let has_ended = self.fill(&mut batch);
+        let mut documents = self.held.take().transpose()?.unwrap_or_default();
+        let has_ended = self.fill(&mut documents);
         self.saw_array.store(self.records.saw_array(), Relaxed);
         match has_ended {
-            Ok(true) if batch.documents.is_empty() => return Ok(Next::End),
-            Ok(false) if batch.documents.is_empty() => return Ok(Next::Idle),
+            Ok(true) if documents.is_empty() => return Ok(Next::End),
+            Ok(false) if documents.is_empty() => return Ok(Next::Idle),
             Ok(_) => {}
-            Err(error) if batch.documents.is_empty() => return Err(error.into()),
+            Err(error) if documents.is_empty() => return Err(error.into()),
             Err(error) => self.held = Some(Err(error)),
         }
-        Ok(Next::Batch(Box::new(batch)))
+        let (around, limit) = (self.around.clone(), self.limit);
+        Ok(Next::Batch(Box::new(Documents { documents, around, limit })))
     }
 
     fn rewriter(&self, _: &Job, options: &WriteOptions) -> Result<Option<Box<dyn Encoder>>, Error> {
@@ -167,35 +157,19 @@ impl<R: Input> Reader for JsonReader<R> {
     }
 }
 
-impl Documents {
-    #[inline]
-    fn add(&mut self, json::Record { document, position, line, shape }: json::Record) {
-        let (json, fault) = match document {
-            Ok(json) => (json, None),
-            Err(bad) => (bad.bytes, Some(bad.error.to_string())),
-        };
-        let span = self.json.len()..self.json.len() + json.len();
-        self.json.extend_from_slice(json);
-        self.documents.push(Document { span, position, line, shape, fault });
-    }
-}
-
 impl Batch for Documents {
     fn each(&self, _: &mut Remarks, visit: Visit) -> Result<(), Error> {
-        // Checking all at once is faster, and only a bad line can fail it.
-        let all_text = simdutf8::basic::from_utf8(&self.json).ok();
-        let _ = self.documents.iter().try_for_each(|document| {
-            let span = document.span.clone();
-            let json = match (&document.fault, all_text) {
-                (Some(_), _) => "",
-                (None, Some(all)) => &all[span],
-                (None, None) => str::from_utf8(&self.json[span]).expect("valid JSON"),
-            };
-            let entry = JsonEntry { json, document, batch: self };
-            visit(match (&document.fault, json.as_bytes()) {
-                (Some(fault), _) => Found::Broken(&entry, fault.clone()),
-                (None, [b'{', ..]) => Found::Record(&entry),
-                (None, other) => {
+        let mut copy = Vec::new();
+        self.documents.warm();
+        let _ = (0..self.documents.len()).try_for_each(|index| {
+            let record = self.documents.get(index, &mut copy);
+            let valid = record.document.as_deref().unwrap_or_default();
+            let json = simdutf8::basic::from_utf8(valid).expect("valid JSON");
+            let entry = JsonEntry { json, record: &record, batch: self };
+            visit(match &record.document {
+                Err(bad) => Found::Broken(&entry, bad.error.to_string()),
+                Ok([b'{', ..]) => Found::Record(&entry),
+                Ok(other) => {
                     let kind = Kind::of(other[0]).described();
                     Found::Broken(&entry, format!("the record is {kind}, not an object"))
                 }
@@ -206,27 +180,28 @@ impl Batch for Documents {
 }
 
 struct JsonEntry<'a> {
+    /// Empty if the line is broken.
     json: &'a str,
-    document: &'a Document,
+    record: &'a json::Record<'a>,
     batch: &'a Documents,
 }
 
 impl Entry for JsonEntry<'_> {
     fn position(&self) -> u64 {
-        self.document.position
+        self.record.position
     }
 
     fn line(&self) -> Option<u64> {
-        self.batch.around.is_none().then_some(self.document.line)
+        self.batch.around.is_none().then_some(self.record.line)
     }
 
     fn place(&self) -> String {
-        let Document { position, line, shape, fault, .. } = self.document;
+        let json::Record { position, line, shape, document } = self.record;
         match shape {
             _ if self.batch.around.is_some() => format!("record {}", position + 1),
             Shape::Element => format!("record {}, line {line}", position + 1),
             // The fault says where it is.
-            Shape::TopLevel if fault.is_some() => String::new(),
+            Shape::TopLevel if document.is_err() => String::new(),
             Shape::TopLevel => format!("line {line}"),
         }
     }
@@ -245,10 +220,10 @@ impl Entry for JsonEntry<'_> {
     }
 
     fn replayable(&self) -> Vec<u8> {
-        let json = &self.batch.json[self.document.span.clone()];
+        let json = self.record.bytes();
         let [before, after] =
             self.batch.around.as_deref().map_or(["", ""], |it| [&*it[0], &*it[1]]);
-        match self.document.shape {
+        match self.record.shape {
             Shape::Element => {
                 [before.as_bytes(), b"[", json, b"]", after.as_bytes(), b"\n"].concat()
             }
@@ -257,6 +232,6 @@ impl Entry for JsonEntry<'_> {
     }
 
     fn spelling(&self) -> Spelling<'_> {
-        Spelling::Json(self.json, self.document.shape)
+        Spelling::Json(self.json, self.record.shape)
     }
 }

@@ -84,7 +84,7 @@ impl Encoder for JsonEncoder {
             let mut opening = format!(",{}:\"", json::quote(name)).into_bytes();
             let length = opening.len();
             opening.resize(length + SHORT, 0);
-            let slot = projection.slots[*column].filter(|_| projection.is_changed[*column]);
+            let slot = projection.slot_of_changed(*column);
             Member { opening, length, column: *column, slot }
         };
         self.members = Some(projection.outputs.iter().map(member).collect());

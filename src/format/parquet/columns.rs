@@ -12,6 +12,7 @@ use super::leaf::Leaf;
 use crate::format::binary::{UniqueNames, in_field};
 use crate::json;
 use crate::record::{Column, DataType, Field, Schema, Value};
+use crate::sys::parallel::warm;
 
 pub enum Shape {
     Leaf(Leaf),
@@ -131,6 +132,21 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// As [`warm`], for the columns at the top.
+    pub fn warm(&self, rows: Range<usize>) {
+        match &self.values {
+            Values::Int32(_, all) => warm(&all[rows]),
+            Values::Int64(_, all) => warm(&all[rows]),
+            Values::Double(all) => warm(&all[rows]),
+            Values::Bytes(_, array) => {
+                warm(&array.views()[rows.clone()]);
+                rows.for_each(|row| _ = std::hint::black_box(array.value(row).last().copied()));
+            }
+            Values::Group(_, columns) => columns.iter().for_each(|it| it.warm(rows.clone())),
+            _ => {}
+        }
+    }
+
     #[inline]
     pub fn value(&self, row: usize) -> Result<Value<'a>, String> {
         if self.nulls.is_some_and(|nulls| nulls.is_null(row)) {
@@ -169,8 +185,19 @@ impl<'a> Cells<'a> {
     fn group(members: &'a [Member], columns: &[Self], row: usize) -> Result<Value<'a>, String> {
         let mut fields = Vec::with_capacity(members.len());
         for (Member { name, spelling, .. }, cells) in members.iter().zip(columns) {
-            let value = cells.value(row).map_err(|cause| in_field(name, cause))?;
-            fields.push(Field { name: name.into(), spelling: Some(spelling), value });
+            let mut add =
+                |value| fields.push(Field { name: name.into(), spelling: Some(spelling), value });
+            // The most common values are made where they are to lie, which saves slow moves.
+            match &cells.values {
+                _ if cells.nulls.is_some_and(|nulls| nulls.is_null(row)) => add(Value::Null),
+                Values::Bytes(Leaf::Text, array)
+                    if let Ok(text) = str::from_utf8(array.value(row)) =>
+                {
+                    add(Value::Text(text.into()))
+                }
+                Values::Int64(Leaf::Plain(_), all) => add(Value::Integer(all[row])),
+                _ => add(cells.value(row).map_err(|cause| in_field(name, cause))?),
+            }
         }
         Ok(Value::Record(fields.into()))
     }

@@ -239,6 +239,7 @@ struct Rows {
 impl Batch for Rows {
     fn each(&self, _: &mut Remarks, visit: Visit) -> Result<(), Error> {
         let cells = Cells::new(&self.shape, &self.array);
+        cells.warm(self.range.clone());
         for row in self.range.clone() {
             let number = self.rows_before + row as u64 + 1;
             let value = cells

@@ -19,6 +19,7 @@ use super::schema;
 use crate::format::binary::{check_record_size, misfit};
 use crate::format::{Encoded, Encoder, Error, Spelling, WriteOptions, Writer};
 use crate::record::{Field, Projection, Schema, Value};
+use crate::sys::parallel::warm;
 
 /// The bytes of rows that become arrays at one time.
 const BATCH_SIZE: usize = 512 << 10;
@@ -137,6 +138,7 @@ impl Groups {
 impl Writer for Groups {
     /// Where a page ends depends on the records alone, and not on how they arrive.
     fn write(&mut self, records: Encoded, out: &mut dyn Write) -> Result<(), Error> {
+        warm(records.bytes());
         for mut row in records.iter() {
             self.size += row.len();
             self.rows.push(&mut row);

@@ -64,6 +64,7 @@ fn open<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opened<'a>, Err
     let head = Head {
         selector: format!("xml {}", options.records_at.as_deref().unwrap_or_default()),
         remarks: std::mem::take(&mut survey.remarks),
+        is_untyped: true,
         is_slow: true,
         ..Head::default()
     };

@@ -9,6 +9,7 @@ use crate::format::{
 use crate::json::{Kind, Shape};
 use crate::record::{Field, Schema, Value};
 use crate::stage::{self, Error, Item};
+use crate::sys::parallel::warm;
 use crate::tools::shared::records::{Input, Pass};
 
 /// What is found next.
@@ -108,7 +109,7 @@ impl Walk {
             self.take(converted, &selector, &mut visit).inspect_err(|_| is_read_fault = false)
         });
         match result {
-            Err(Error::Failed(cause)) if is_read_fault && input.format.name.ends_with("json") => {
+            Err(Error::Failed(cause)) if is_read_fault && input.format.is_json() => {
                 Err(Error::Failed(format!("cannot read it as JSON: {cause}")))
             }
             Ok(()) if self.seen == 0 && !is_known_empty(input.item) => {
@@ -136,6 +137,7 @@ impl Walk {
         visit: &mut impl FnMut(Step) -> stage::Result<()>,
     ) -> stage::Result<()> {
         visit(Step::Remarks(&converted.remarks))?;
+        warm(converted.matched.encoded().bytes());
         let mut documents = converted.matched.encoded().iter();
         let mut failures = converted.failures.drain(..).peekable();
         for Origin { position, line, shape, other_value } in converted.extra.drain(..) {

@@ -187,18 +187,18 @@ impl Run<'_> {
     fn deliver(&mut self, mut batch: Batch, is_all: bool) -> stage::Result<Batch> {
         loop {
             self.write(&batch.results)?;
-            for failed in batch.failures() {
+            for failed in &batch.failures {
                 if is_all {
-                    return Err(Error::failed(failed.reason));
+                    return Err(Error::failed(&failed.reason));
                 }
                 // An element stays one, so that --each reads it back as it did here.
                 let content = match batch.in_array {
-                    true => [b"[", failed.content, b"]\n"].concat(),
-                    false => [failed.content, b"\n"].concat(),
+                    true => [b"[", &*failed.content, b"]\n"].concat(),
+                    false => [&*failed.content, b"\n"].concat(),
                 };
                 let (selector, position) = (Some(FAILED_VALUE), failed.position);
                 let part = Part { selector, position, content: &content };
-                self.out.fail_part(self.item, part, failed.reason)?;
+                self.out.fail_part(self.item, part, &failed.reason)?;
                 self.has_failed = true;
             }
             if batch.is_done() {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::database::load::{NewTable, is_beyond_sqlite};
+use crate::expression::rehearse;
 use crate::format::{self, Convert, Remarks, Spelling};
 use crate::record::{Schema, Survey, Value};
 use crate::stage::{self, Error, Item, Output};
-use crate::tools::shared::records::Reading;
+use crate::tools::shared::records::{Input, Reading};
 
 struct Surveyor<'a> {
     declared: Option<&'a Schema>,
@@ -39,7 +40,7 @@ impl Convert for Surveyor<'_> {
 pub fn survey(reading: &Reading, item: &Item, out: &mut Output) -> stage::Result<Option<NewTable>> {
     let (mut all, mut declared, mut unfilled) = (Found::default(), None, Vec::new());
     item.rewindable()?;
-    reading.each_input(item, |input| {
+    let survey = |input: &Input| {
         let mut pass = input.pass(false)?;
         // A doubtful header must not name the columns.
         reading.remark(&mut Remarks::default(), &pass.head.remarks, item, out)?;
@@ -62,7 +63,8 @@ pub fn survey(reading: &Reading, item: &Item, out: &mut Output) -> stage::Result
             unfilled.extend(pass.columns().or(own).into_iter().flat_map(|it| it.columns));
         }
         Ok(())
-    })?;
+    };
+    rehearse(|| reading.each_input(item, survey))?;
     let mut schema = match all.survey.is_empty() {
         true => Schema::default(),
         false => format::json::LINES.schema_of(all.survey, declared.as_ref()),

@@ -9,10 +9,7 @@ use crate::json::Shape;
 use crate::record::{Field, Schema, Value};
 use crate::sql::{self, Census, Needs, Rows};
 use crate::stage::{self, Error, Item};
-use crate::tools::shared::records::{Input, Pass, Reading, item_of};
-
-/// The formats in which every value is text.
-const UNTYPED: [&str; 3] = ["csv", "xml", "grok"];
+use crate::tools::shared::records::{Pass, Reading, item_of};
 
 /// Packs the fields that are needed, and takes their census.
 pub struct Loader<'a> {
@@ -32,10 +29,10 @@ struct Source {
 
 impl<'a> Loader<'a> {
     /// Also gives the rows to which its results are to be added.
-    pub fn new(input: &Input, pass: &Pass, needs: &'a Needs) -> (Self, Rows) {
+    pub fn new(pass: &Pass, needs: &'a Needs) -> (Self, Rows) {
         let reading = sql::Reading {
             separator: pass.job.conventions.decimal_separator,
-            is_all_text: UNTYPED.contains(&input.format.name),
+            is_all_text: pass.head.is_untyped,
             typed: pass.job.recipe.typed_names(),
         };
         let (projection, mut census) = (pass.job.projection.as_ref(), Census::default());
@@ -44,7 +41,7 @@ impl<'a> Loader<'a> {
         let cells = projection.map(|projection| {
             let needed = projection.outputs.iter().filter(|(name, _)| needs.includes(name));
             let source = |&(ref name, column): &(String, usize)| {
-                let slot = projection.slots[column].filter(|_| projection.is_changed[column]);
+                let slot = projection.slot_of_changed(column);
                 Source { name: name.clone(), column, slot }
             };
             needed.map(source).collect()
@@ -58,20 +55,22 @@ impl<'a> Loader<'a> {
         self.saw_lines.load(Relaxed)
     }
 
+    /// `likely` is the position of its column.
     #[inline]
-    fn pack<'v>(
+    fn pack(
         &self,
-        fields: impl Iterator<Item = Field<'v>>,
+        name: &str,
+        likely: usize,
+        value: &Value,
         out: &mut Vec<u8>,
         census: &mut Census,
     ) {
-        let needed =
-            fields.filter(|it| !it.value.is_missing()).enumerate().filter_map(|(at, field)| {
-                let column = census.column(&field.name, at, self.needs, &self.reading)?;
-                census.add(column, &field.value, &self.reading);
-                Some(field)
-            });
-        Value::Record(needed.collect()).pack(out);
+        if !value.is_missing()
+            && let Some(column) = census.column(name, likely, self.needs, &self.reading)
+        {
+            census.add(column, value, &self.reading);
+            Value::pack_field(name, value, out);
+        }
     }
 }
 
@@ -94,7 +93,10 @@ impl Convert for Loader<'_> {
                 record.kind().described()
             ));
         };
-        self.pack(record.into_fields().into_iter(), out, census);
+        for (at, field) in record.present().enumerate() {
+            self.pack(&field.name, at, &field.value, out, census);
+        }
+        out.push(Rows::END);
         Ok(())
     }
 
@@ -114,12 +116,13 @@ impl Convert for Loader<'_> {
         let (Spelling::Row(row, layout), Some(cells)) = (source, &self.cells) else {
             return Ok(false);
         };
-        let fields = cells.iter().map(|Source { name, column, slot }| {
-            let value =
-                slot.map_or_else(|| layout.value(row, *column), |slot| edited[slot].value.clone());
-            Field::new(name.as_str(), value)
-        });
-        self.pack(fields, out, census);
+        for (at, Source { name, column, slot }) in cells.iter().enumerate() {
+            match slot {
+                Some(slot) => self.pack(name, at, &edited[*slot].value, out, census),
+                None => self.pack(name, at, &layout.value(row, *column), out, census),
+            }
+        }
+        out.push(Rows::END);
         Ok(true)
     }
 }
@@ -150,7 +153,7 @@ impl Joined {
         let (mut remarks, mut found) = (Remarks::default(), None);
         reading.each_input(&item, |input| {
             let mut pass = input.pass(false)?;
-            let (loader, mut rows) = Loader::new(input, &pass, needs);
+            let (loader, mut rows) = Loader::new(&pass, needs);
             remarks.absorb(&pass.head.remarks);
             pass.each(&loader, |converted| {
                 remarks.absorb(&converted.remarks);

@@ -367,7 +367,7 @@ impl Queries {
         if pass.wants_unmatched {
             needs.add(&Needs::everything());
         }
-        let (loader, mut rows) = Loader::new(input, &pass, &needs);
+        let (loader, mut rows) = Loader::new(&pass, &needs);
         let counts = pass.run(&loader, out, |converted, _| {
             if let Some(table) = &mut unmatched {
                 let mut records = converted.unmatched.encoded().iter();

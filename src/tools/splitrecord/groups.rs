@@ -1,61 +1,105 @@
 //! Holds records on disk, and gives them back group by group, at flat memory.
 //!
-//! They are sorted in runs, and the runs are merged as they are read.
+//! They are written in runs that are in the order of the groups, and the runs are merged as they
+//! are read.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use crate::flowfile::{Seekable, Spool};
+use crate::format::Encoded;
 
-const RUN_BYTES: usize = 8 << 20;
+const RUN_BYTES: usize = 4 << 20;
 /// What the readers of all the runs may hold together.
-const READ_BYTES: usize = 8 << 20;
-/// An entry starts with its group and its length.
-const HEAD: usize = 12;
+const READ_BYTES: usize = 4 << 20;
+/// A block is read whole, so it ends at this size.
+const BLOCK_BYTES: usize = 64 << 10;
+const WORD: usize = size_of::<usize>();
+
+pub enum Held<'a> {
+    Records(Encoded<'a>),
+    /// Text between records.
+    Filler(&'a [u8]),
+}
 
 #[derive(Default)]
 pub struct Groups {
-    /// The entries of the run that is being filled, and the group and start of each.
-    entries: Vec<u8>,
-    starts: Vec<(u32, u32)>,
+    /// The run that is being filled, and its size.
+    blocks: Vec<Block>,
+    size: usize,
+    /// For each group, where its last block is in that run, if it has one there.
+    last: Vec<u32>,
     runs: Spool,
     ends: Vec<u64>,
 }
 
+/// Some records of one group, or else a filler. It is stored as its [`Head`], `ends` and `bytes`.
+#[derive(Default)]
+struct Block {
+    group: usize,
+    ends: Vec<usize>,
+    bytes: Vec<u8>,
+}
+
+/// The group, the number of records and the number of bytes.
+type Head = [usize; 3];
+
 impl Groups {
     #[inline]
-    pub fn add(&mut self, group: u32, bytes: &[u8]) -> io::Result<()> {
-        self.starts.push((group, self.entries.len() as u32));
-        self.entries.extend_from_slice(&group.to_le_bytes());
-        self.entries.extend_from_slice(&(bytes.len() as u64).to_le_bytes());
-        self.entries.extend_from_slice(bytes);
-        if self.entries.len() > RUN_BYTES { self.end_run() } else { Ok(()) }
+    pub fn add(&mut self, group: usize, record: &[u8]) -> io::Result<()> {
+        let has_room = |block: &Block| {
+            block.group == group && !block.ends.is_empty() && block.bytes.len() < BLOCK_BYTES
+        };
+        let last = self.last.get(group).map(|at| *at as usize);
+        let open = last.filter(|at| self.blocks.get(*at).is_some_and(has_room));
+        let at = open.unwrap_or_else(|| self.start_block(group));
+        let block = &mut self.blocks[at];
+        block.bytes.extend_from_slice(record);
+        block.ends.push(block.bytes.len());
+        self.grow(record.len() + WORD)
+    }
+
+    /// Adds text after the records that the first group has so far.
+    pub fn add_filler(&mut self, text: Vec<u8>) -> io::Result<()> {
+        let (at, size) = (self.start_block(0), text.len());
+        self.blocks[at].bytes = text;
+        self.grow(size)
+    }
+
+    fn start_block(&mut self, group: usize) -> usize {
+        self.last.resize(self.last.len().max(group + 1), u32::MAX);
+        self.last[group] = self.blocks.len() as u32;
+        self.blocks.push(Block { group, ..Block::default() });
+        self.size += 2 * size_of::<Block>();
+        self.blocks.len() - 1
+    }
+
+    #[inline]
+    fn grow(&mut self, bytes: usize) -> io::Result<()> {
+        self.size += bytes;
+        if self.size > RUN_BYTES { self.end_run() } else { Ok(()) }
     }
 
     fn end_run(&mut self) -> io::Result<()> {
-        if self.starts.is_sorted() {
-            self.runs.write_all(&self.entries)?;
-        } else {
-            self.starts.sort_unstable();
-            for &(_, start) in &self.starts {
-                let entry = &self.entries[start as usize..];
-                self.runs.write_all(&entry[..HEAD + read_head(entry).1])?;
-            }
+        self.blocks.sort_by_key(|block| block.group);
+        for Block { group, ends, bytes } in self.blocks.drain(..) {
+            let head: Head = [group, ends.len(), bytes.len()];
+            let words: Vec<_> = head.into_iter().chain(ends).map(usize::to_ne_bytes).collect();
+            self.runs.write_all(words.as_flattened())?;
+            self.runs.write_all(&bytes)?;
         }
         self.ends.push(self.runs.len());
-        self.entries.clear();
-        self.starts.clear();
+        self.size = 0;
         Ok(())
     }
 
-    /// Shows `visit` each entry with its group: the groups from the lowest, and each in its order.
+    /// Shows `visit` all that it holds: the groups from the lowest, and each in its order.
     pub fn each<E: From<io::Error>>(
         mut self,
-        mut visit: impl FnMut(u32, &[u8]) -> Result<(), E>,
+        mut visit: impl FnMut(usize, Held) -> Result<(), E>,
     ) -> Result<(), E> {
         self.end_run()?;
         let (all, mut start) = (self.runs.finish()?, 0);
-        let room =
-            (READ_BYTES / self.ends.len()).clamp(4096, 256 << 10).min(all.len() as usize + 1);
+        let room = (READ_BYTES / self.ends.len()).clamp(4096, 16 << 10).min(all.len() as usize + 1);
         let mut runs = Vec::new();
         for end in self.ends {
             let mut run =
@@ -63,13 +107,19 @@ impl Groups {
             runs.push((next_head(&mut run)?, run));
             start = end;
         }
-        let mut bytes = self.entries;
-        while let Some(group) = runs.iter().filter_map(|(head, _)| Some(head.as_ref()?.0)).min() {
+        let (mut stored, mut ends) = (Vec::new(), Vec::new());
+        while let Some(group) = runs.iter().filter_map(|(head, _)| Some(head.as_ref()?[0])).min() {
             for (head, run) in &mut runs {
-                while let Some((_, length)) = head.filter(|(next, _)| *next == group) {
-                    bytes.resize(length, 0);
-                    run.read_exact(&mut bytes)?;
-                    visit(group, &bytes)?;
+                while let Some([_, count, size]) = head.filter(|[next, ..]| *next == group) {
+                    stored.resize(count * WORD + size, 0);
+                    run.read_exact(&mut stored)?;
+                    let (words, bytes) = stored.split_at(count * WORD);
+                    ends.clear();
+                    ends.extend(words.as_chunks().0.iter().copied().map(usize::from_ne_bytes));
+                    match count {
+                        0 => visit(group, Held::Filler(bytes))?,
+                        _ => visit(group, Held::Records(Encoded::new(bytes, &ends)))?,
+                    }
                     *head = next_head(run)?;
                 }
             }
@@ -78,17 +128,10 @@ impl Groups {
     }
 }
 
-fn read_head(entry: &[u8]) -> (u32, usize) {
-    let (group, rest) = entry.split_first_chunk().expect("a whole head");
-    let length = rest.first_chunk().expect("a whole head");
-    (u32::from_le_bytes(*group), u64::from_le_bytes(*length) as usize)
-}
-
-#[inline]
-fn next_head(run: &mut impl BufRead) -> io::Result<Option<(u32, usize)>> {
+fn next_head(run: &mut impl BufRead) -> io::Result<Option<Head>> {
     if run.fill_buf()?.is_empty() {
         return Ok(None);
     }
-    let mut head = [0; HEAD];
-    run.read_exact(&mut head).map(|()| Some(read_head(&head)))
+    let mut head = [[0; WORD]; 3];
+    run.read_exact(head.as_flattened_mut()).map(|()| Some(head.map(usize::from_ne_bytes)))
 }

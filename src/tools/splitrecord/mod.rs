@@ -13,7 +13,7 @@ use anyhow::Context;
 use indexmap::IndexMap;
 
 use super::shared::records::{
-    Counts, Destination, Input, Prepared, ReadArgs, Reading, UNMATCHED, WriteArgs,
+    Counts, Destination, Input, Leeway, Prepared, ReadArgs, Reading, UNMATCHED, WriteArgs,
 };
 use super::shared::seams::{self, Split};
 use crate::cli::{Common, Manual, Relationship};
@@ -21,7 +21,8 @@ use crate::flowfile::{Spool, check_settable};
 use crate::import;
 use crate::record::{FieldName, Value, Way};
 use crate::stage::{self, Error, Item, Outcome, Output, Plan, Tool};
-use groups::Groups;
+use crate::sys::parallel::warm;
+use groups::{Groups, Held};
 use pieces::Pieces;
 
 const MANUAL: Manual = Manual {
@@ -103,10 +104,6 @@ struct SplitRecord {
     attributes: Vec<String>,
 }
 
-/// What an entry of [`Groups`] starts with.
-const RECORD: u8 = 0;
-const FILLER: u8 = 1;
-
 impl SplitRecord {
     fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
         let (mut attributes, mut keys) = (Vec::new(), Vec::new());
@@ -150,20 +147,14 @@ impl SplitRecord {
             input.spool()?;
         }
         self.destination.describe(input, out)?;
-        let Prepared { mut pass, encoder, .. } = self.destination.prepare(input, false, out)?;
+        let Prepared { mut pass, encoder, .. } =
+            self.destination.prepare(input, Leeway::None, out)?;
         let encoder = encoder.expect("what needs a survey has been spooled");
         let (mut pieces, item) = (Pieces::new(&*encoder), input.item);
         // Only pieces with all the text of their input can be joined into it again.
         let frame = encoder.frame().filter(|_| pass.job.way() == Way::Unchanged && out.is_framed());
         let is_streamed = !out.is_framed() && self.attributes.is_empty();
-        let (mut groups, mut sizes, mut entry) =
-            (Groups::default(), IndexMap::<Vec<u8>, u64>::new(), Vec::new());
-        let mut hold = |group: usize, kind: u8, bytes: &[u8]| {
-            entry.clear();
-            entry.push(kind);
-            entry.extend_from_slice(bytes);
-            groups.add(group as u32, &entry)
-        };
+        let (mut groups, mut sizes) = (Groups::default(), IndexMap::<Vec<u8>, u64>::new());
         let mut unmatched = pass
             .wants_unmatched
             .then(|| encoder.writer())
@@ -173,22 +164,24 @@ impl SplitRecord {
             if let Some((writer, spool)) = &mut unmatched {
                 writer.write(converted.unmatched.encoded(), spool)?;
             }
-            let (mut records, mut keys) =
-                (converted.matched.encoded().iter(), converted.keys.encoded().iter());
             if is_streamed {
-                let mut children = out.split(item, "", &[])?;
-                for record in records {
-                    pieces.add(record, &mut children)?;
+                let (mut records, mut children) =
+                    (converted.matched.encoded(), out.split(item, "", &[])?);
+                while !records.is_empty() {
+                    pieces.fill(&mut records, self.most, &mut children)?;
                     if pieces.records == self.most {
                         pieces.close(&[], &mut children)?;
                     }
                 }
                 return pieces.hand_over(&mut children);
             }
+            warm(converted.matched.encoded().bytes());
+            let (mut records, mut keys) =
+                (converted.matched.encoded().iter(), converted.keys.encoded().iter());
             let mut fillers = converted.fillers.iter().filter(|_| frame.is_some()).peekable();
             for index in 0.. {
                 while let Some((_, text)) = fillers.next_if(|(at, _)| *at == index) {
-                    hold(0, FILLER, &encoder.filler(text).map_err(Error::Failed)?.0)?;
+                    groups.add_filler(encoder.filler(text).map_err(Error::Failed)?.0)?;
                 }
                 let (Some(record), key) = (records.next(), keys.next().unwrap_or_default()) else {
                     break;
@@ -196,12 +189,12 @@ impl SplitRecord {
                 let group =
                     sizes.get_index_of(key).unwrap_or_else(|| sizes.insert_full(key.to_vec(), 0).0);
                 sizes[group] += 1;
-                hold(group, RECORD, record)?;
+                groups.add(group, record)?;
             }
             Ok(())
         })?;
         if let Some(frame) = frame {
-            hold(0, FILLER, &pass.reader.trailer()?)?;
+            groups.add_filler(pass.reader.trailer()?)?;
             match &frame.title {
                 Some(title) => pieces.gaps.add_before(title),
                 None => pieces.gaps.too_large = true,
@@ -263,16 +256,19 @@ impl SplitRecord {
                 .collect();
             pieces.close(&own, children)
         };
-        groups.each(|group, entry| {
-            let (&kind, bytes) = entry.split_first().expect("it starts with its kind");
-            if kind == FILLER {
-                pieces.gaps.add_inside(pieces.size, bytes);
-                return Ok(());
+        groups.each(|group, held| {
+            match held {
+                Held::Filler(text) => pieces.gaps.add_inside(pieces.size, text),
+                Held::Records(mut records) => {
+                    while !records.is_empty() {
+                        if pieces.records == self.most || group != open {
+                            close(std::mem::replace(&mut open, group), &mut pieces, &mut children)?;
+                        }
+                        pieces.fill(&mut records, self.most, &mut children)?;
+                    }
+                }
             }
-            if pieces.records == self.most || group as usize != open {
-                close(std::mem::replace(&mut open, group as usize), &mut pieces, &mut children)?;
-            }
-            pieces.add(bytes, &mut children)
+            Ok::<_, Error>(())
         })?;
         close(open, &mut pieces, &mut children)
     }

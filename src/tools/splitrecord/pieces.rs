@@ -1,9 +1,9 @@
-//! Makes files of records that come one at a time.
+//! Makes files of records that come a few at a time.
 
 use std::io::{self, Write};
 
 use crate::flowfile::BLOCK;
-use crate::format::{Encoder, Lane, Writer};
+use crate::format::{Encoded, Encoder, Lane, Writer};
 use crate::stage::{self, Children};
 use crate::tools::shared::seams::{self, Gaps};
 
@@ -60,28 +60,42 @@ impl<'a> Pieces<'a> {
         }
     }
 
+    /// Takes as many of `records` as bring the open piece up to `most`.
     #[inline]
-    pub fn add(&mut self, record: &[u8], children: &mut Children) -> stage::Result<()> {
-        self.records += 1;
+    pub fn fill(
+        &mut self,
+        records: &mut Encoded,
+        most: u64,
+        children: &mut Children,
+    ) -> stage::Result<()> {
+        let taken = records.split_off((most - self.records).try_into().unwrap_or(usize::MAX));
+        let is_new = self.records == 0;
+        self.records += taken.len() as u64;
         let Some(frame) = self.encoder.frame() else {
-            // JSON may go from an array to lines, and its writer takes one kind at a time.
-            let waiting = self.waiting.encoded().bytes();
-            if waiting.len() >= BLOCK
-                || waiting.first().is_some_and(|first| Some(first) != record.first())
-            {
-                self.hand_over(children)?;
-            }
-            return Ok(self.waiting.push(|bytes| bytes.write_all(record))?);
+            return taken.iter().try_for_each(|record| self.hold(record, children));
         };
-        let (mut sink, line_end) =
-            (Sink(&mut self.written, children), frame.missing_line_end(record));
-        if self.records == 1 {
+        // Only the last row of a table can lack its line end.
+        let (rows, mut sink) = (taken.bytes(), Sink(&mut self.written, children));
+        let line_end = frame.missing_line_end(rows);
+        if is_new {
             sink.write_all(&self.header)?;
         }
-        sink.write_all(record).and_then(|()| sink.write_all(line_end))?;
+        sink.write_all(rows).and_then(|()| sink.write_all(line_end))?;
         self.gaps.added_line_end = !line_end.is_empty();
-        self.size += (record.len() + line_end.len()) as u64;
+        self.size += (rows.len() + line_end.len()) as u64;
         Ok(())
+    }
+
+    #[inline]
+    fn hold(&mut self, record: &[u8], children: &mut Children) -> stage::Result<()> {
+        // JSON may go from an array to lines, and its writer takes one kind at a time.
+        let waiting = self.waiting.encoded().bytes();
+        if waiting.len() >= BLOCK
+            || waiting.first().is_some_and(|first| Some(first) != record.first())
+        {
+            self.hand_over(children)?;
+        }
+        Ok(self.waiting.push(|bytes| bytes.write_all(record))?)
     }
 
     /// Gives the writer the records that wait for it.

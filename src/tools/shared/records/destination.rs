@@ -5,6 +5,7 @@ use std::io::Write;
 use anyhow::{bail, ensure};
 
 use super::converter::UNMATCHED;
+use super::declared::Declared;
 use super::out_file::OutFile;
 use super::output_args::{FileArgs, WriteArgs};
 use super::pass::{Counts, Pass};
@@ -41,6 +42,18 @@ pub struct Prepared<'a> {
     pub is_rewriter: bool,
     /// For an encoder that is made later.
     pub options: WriteOptions,
+    /// In place of the encoder, for a first try.
+    pub(super) declared: Option<Declared>,
+}
+
+/// What a command can do for lack of an encoder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leeway {
+    None,
+    /// Hold the records until their schema is known.
+    Hold,
+    /// That, or try the [`Declared`] types and start again if they do not fit.
+    Retry,
 }
 
 impl Destination {
@@ -124,22 +137,18 @@ impl Destination {
         is_one_file && !is_only && (*format != format::json::LINES || self.format.is_none())
     }
 
-    /// `can_hold` says that the caller can do without an encoder, by holding the records.
     pub fn prepare<'a>(
         &self,
         input: &'a Input,
-        can_hold: bool,
+        leeway: Leeway,
         out: &Output,
     ) -> stage::Result<Prepared<'a>> {
         let format = self.format_for(input.format);
-        let may_rewrite = self.rewrites
-            && format == input.format
-            && (self.format.is_none()
-                || format.flattens()
-                || *format != format::json::FORMAT && *format != format::json::LINES);
-        let is_json = [format::json::FORMAT, format::json::LINES].contains(input.format);
+        let may_rewrite =
+            self.rewrites && format == input.format && (self.format.is_none() || !format.is_json());
         let records_at = input.reading.options.records_at.as_deref();
-        if self.is_in_place && is_json && records_at.is_some_and(|path| path != "/") {
+        if self.is_in_place && input.format.is_json() && records_at.is_some_and(|path| path != "/")
+        {
             return Err(Error::failed(
                 "-i would lose what stands around the records; leave out --records-at and name \
                  the fields by their paths, as in /data[*]/id, or write a new file with -o",
@@ -151,7 +160,13 @@ impl Destination {
         let rewriter =
             may_rewrite.then(|| pass.reader.rewriter(&pass.job, &options)).transpose()?.flatten();
         if rewriter.is_some() {
-            return Ok(Prepared { pass, encoder: rewriter, is_rewriter: true, options });
+            return Ok(Prepared {
+                pass,
+                encoder: rewriter,
+                is_rewriter: true,
+                options,
+                declared: None,
+            });
         }
         if self.is_in_place
             && (format != input.format && self.format.is_none()
@@ -164,10 +179,18 @@ impl Destination {
         if may_rewrite {
             options.csv.delimiter = pass.head.delimiter;
         }
+        let mut declared = None;
         let schema = match self.needs_schema(format).then(|| pass.known_schema()).transpose()? {
             None => Some(Schema::default()),
-            Some(None) if input.can_be_read_again() && !(can_hold && pass.head.is_slow) => {
-                Some(input.survey(format, pass.wants_unmatched, options.restyling.is_uniform)?)
+            Some(None)
+                if input.can_be_read_again() && (leeway == Leeway::None || !pass.head.is_slow) =>
+            {
+                if leeway == Leeway::Retry && format.is_binary {
+                    declared = Declared::of(input, &pass, format, &options);
+                }
+                let survey =
+                    || input.survey(format, pass.wants_unmatched, options.restyling.is_uniform);
+                declared.is_none().then(survey).transpose()?
             }
             Some(known) => known,
         };
@@ -175,7 +198,7 @@ impl Destination {
         if let (Some(encoder), Some(projection)) = (&mut encoder, &pass.job.projection) {
             encoder.expect(projection);
         }
-        Ok(Prepared { pass, encoder, is_rewriter: false, options })
+        Ok(Prepared { pass, encoder, is_rewriter: false, options, declared })
     }
 
     /// Gives new content the name and the `mime.type` of its format.

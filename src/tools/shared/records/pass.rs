@@ -14,6 +14,8 @@ pub struct Pass<'a> {
     pub reader: Box<dyn Reader + 'a>,
     /// The records that `--where` turns away are converted too, and are not dropped.
     pub wants_unmatched: bool,
+    /// The remarks that have been reported, here or in a pass that was given up.
+    pub(super) said: Remarks,
     pub(super) reading: &'a Reading,
     pub(super) item: &'a Item,
     pub(super) format: &'static Format,
@@ -83,7 +85,7 @@ impl<'a> Pass<'a> {
             has_begun |= !converted.is_idle;
             take(converted)
         });
-        let is_guess = self.reading.clues.stated.is_none() && self.format.name.ends_with("json");
+        let is_guess = self.reading.clues.stated.is_none() && self.format.is_json();
         match result {
             Err(Error::Failed(fault))
                 if !has_begun && is_guess && self.job.check_names(false).is_ok() =>
@@ -102,9 +104,9 @@ impl<'a> Pass<'a> {
         mut deliver: impl FnMut(&mut Converted<C::Extra>, &mut Output) -> stage::Result<()>,
     ) -> stage::Result<Counts> {
         let (item, reading, selector) = (self.item, self.reading, self.head.selector.clone());
-        let (mut said, mut counts) = (Remarks::default(), Counts::default());
+        let (mut said, mut counts) = (std::mem::take(&mut self.said), Counts::default());
         reading.remark(&mut said, &self.head.remarks, item, out)?;
-        self.each(convert, |converted| {
+        let result = self.each(convert, |converted| {
             reading.remark(&mut said, &converted.remarks, item, out)?;
             if let Some(failure) = converted.failures.first().filter(|_| reading.is_all_or_nothing)
             {
@@ -120,7 +122,9 @@ impl<'a> Pass<'a> {
                 .failures
                 .iter()
                 .try_for_each(|failure| Self::fail(&selector, failure, item, out))
-        })?;
+        });
+        self.said = said;
+        result?;
         if !self.wants_unmatched && counts.turned_away > 0 {
             out.count(Count::Dropped, counts.turned_away);
         }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use super::args::{ReadArgs, ValueArgs};
 use super::pass::Pass;
 use crate::cli::Common;
+use crate::expression::rehearse;
 use crate::flowfile::{Content, Scope, raw_name};
 use crate::format::{self, Clues, Convert, Detected, Format, ReadOptions, Spelling, Surveyor};
 use crate::record::{self, Assignment, Evidence, FieldName, Job, Recipe, Schema, Survey, Value};
@@ -274,6 +275,7 @@ impl Input<'_> {
             item: self.item,
             format: self.format,
             wants_unmatched: false,
+            said: Default::default(),
         })
     }
 
@@ -316,8 +318,10 @@ impl Input<'_> {
             ..Surveyor::default()
         };
         pass.wants_unmatched = wants_unmatched;
-        pass.each(&surveyor, |found| {
-            survey.merge(std::mem::take(&mut found.extra.survey)).map_err(Error::Failed)
+        rehearse(|| {
+            pass.each(&surveyor, |found| {
+                survey.merge(std::mem::take(&mut found.extra.survey)).map_err(Error::Failed)
+            })
         })?;
         let columns = pass.columns().filter(|_| survey.is_empty());
         Ok(columns.unwrap_or_else(|| format.schema_of(survey, declared.as_ref())))
