@@ -12,4 +12,4 @@ pub mod values;
 pub use args::{Common, describe};
 pub use manual::Manual;
 pub use queues::{MAIN, Relationship, Routing, is_spelling_of};
-pub use report::{Report, is_unprintable, printable, say_lines};
+pub use report::{Report, Subject, is_unprintable, printable, say_lines};

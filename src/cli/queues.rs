@@ -99,10 +99,16 @@ pub fn is_spelling_of(name: &str, typed: &str) -> bool {
 }
 
 impl QueueFlags {
+    /// Whether `--to` names `relationship`.
+    pub fn connect(&self, relationship: &str) -> bool {
+        let mut sent = self.to.iter().filter_map(|connection| connection.relationship.as_ref());
+        sent.any(|typed| is_spelling_of(relationship, typed))
+    }
+
     /// Whether `--to` or `--terminate` takes care of `relationship`.
     pub fn mention(&self, relationship: &str) -> bool {
-        let sent = self.to.iter().filter_map(|connection| connection.relationship.as_ref());
-        sent.chain(&self.terminate).any(|typed| is_spelling_of(relationship, typed))
+        self.connect(relationship)
+            || self.terminate.iter().any(|typed| is_spelling_of(relationship, typed))
     }
 
     pub fn chooses_queues(&self) -> bool {

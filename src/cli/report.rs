@@ -1,7 +1,7 @@
 //! Everything that a command says on standard error.
 
 use std::borrow::Cow;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::values::show_count;
 
-/// In one period, this many different complaints are shown, and this many that are like one before.
+/// In one period, this many different notices are shown, and this many that are like one before.
 const MOST_SHOWN: usize = 20;
 const MOST_SHOWN_PER_GROUP: usize = 5;
 const PERIOD: Duration = Duration::from_secs(60);
@@ -22,9 +22,30 @@ pub struct Report {
     groups: Vec<Group>,
     shown_repeats: usize,
     ungrouped: u64,
+    failures: u64,
 }
 
-/// Complaints about one file with one cause.
+/// What a message is about. Similar messages about one file are summarised.
+pub struct Subject {
+    pub file: String,
+    /// Which piece of a split it is.
+    pub fragment: Option<String>,
+}
+
+impl<T: Into<String>> From<T> for Subject {
+    fn from(file: T) -> Self {
+        Subject { file: file.into(), fragment: None }
+    }
+}
+
+impl Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.fragment.iter().try_for_each(|index| write!(f, " (fragment {index})"))
+    }
+}
+
+/// Notices about one file with one cause.
 struct Group {
     file: String,
     /// The cause without its numbers and quotations.
@@ -44,6 +65,7 @@ impl Report {
             groups: Vec::new(),
             shown_repeats: 0,
             ungrouped: 0,
+            failures: 0,
         }
     }
 
@@ -108,17 +130,32 @@ impl Report {
         }
     }
 
-    /// One line about bad input, unless there has been a flood like it.
-    pub fn complain(&mut self, file: &str, place: &str, cause: &str) {
+    /// One line about the input, unless there has been a flood like it.
+    pub fn notice(&mut self, subject: impl Into<Subject>, message: impl Display) {
+        let (subject, message) = (subject.into(), message.to_string());
         if self.period_start.elapsed() > PERIOD {
             self.close_period();
         }
-        if self.is_verbose || self.admits(file, cause) {
-            self.say(format_args!(
-                "{file}{place}{}{cause}",
-                if file.is_empty() { "" } else { ": " }
-            ));
+        if self.is_verbose || self.admits(&subject.file, &message) {
+            let colon = if subject.file.is_empty() { "" } else { ": " };
+            self.say(format_args!("{subject}{colon}{message}"));
         }
+    }
+
+    /// A [`notice`](Self::notice) of something that may be a mistake.
+    pub fn warn(&mut self, subject: impl Into<Subject>, message: impl Display) {
+        self.notice(subject, format_args!("warning: {message}"));
+    }
+
+    /// A [`notice`](Self::notice) that makes the exit status 1. A FlowFile is failed by returning
+    /// an error instead, so that it is kept and its source learns of it.
+    pub fn fail(&mut self, subject: impl Into<Subject>, cause: impl Display) {
+        self.failures += 1;
+        self.notice(subject, cause);
+    }
+
+    pub fn failures(&self) -> u64 {
+        self.failures
     }
 
     fn admits(&mut self, file: &str, cause: &str) -> bool {

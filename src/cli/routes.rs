@@ -11,8 +11,17 @@ pub enum Role {
     Filter,
     /// Stores FlowFiles, and passes the delivered ones on only with `tee` or `--to`.
     Sink { tee: bool },
+    /// Passes FlowFiles on byte for byte.
+    Relay,
     /// Reports on FlowFiles and passes none on. Without `--from` it reads every queue.
     Listing,
+}
+
+impl Role {
+    /// Whether it takes frames exactly as they are, without defaults for missing attributes.
+    pub fn only_looks(self) -> bool {
+        matches!(self, Role::Relay | Role::Listing)
+    }
 }
 
 /// Where one relationship leads.

@@ -10,7 +10,7 @@ use anyhow::Context;
 
 use super::{FlowFile, Writer};
 use crate::sys::atomic::{self, Draft};
-use crate::sys::interrupt;
+use crate::sys::{interrupt, unsynced};
 
 /// The shape of a run's file name, with `0` for any digit. Names sort by time.
 const NAME_SHAPE: &str = "00000000T000000.000000Z-0000000000.ff";
@@ -33,11 +33,11 @@ pub struct Keep {
     files: Vec<KeptFile>,
 }
 
-pub struct KeptFile {
+struct KeptFile {
     dir: PathBuf,
-    pub path: PathBuf,
+    path: PathBuf,
     /// Locked for as long as this run may add to it.
-    pub file: Arc<File>,
+    file: Arc<File>,
     mode: u32,
 }
 
@@ -46,9 +46,10 @@ impl Keep {
         Keep { command, files: Vec::new() }
     }
 
-    /// Appends `flowfile` to the run's file under `dir`, which is returned to be synced. The
-    /// file's permissions become no wider than `mode`.
-    pub fn add(&mut self, dir: &Path, flowfile: &FlowFile, mode: u32) -> anyhow::Result<&KeptFile> {
+    /// Appends `flowfile` to the run's file under `dir`, which is synced before the next receipt
+    /// leaves. That file becomes no more readable than the FlowFile's source.
+    pub fn add(&mut self, dir: &Path, flowfile: &FlowFile) -> anyhow::Result<()> {
+        let mode = flowfile.attributes.mode();
         let context = || format!("cannot keep a FlowFile in {}", dir.display());
         if self.path_under(dir).is_none() {
             self.files.push(self.create(dir, mode).with_context(context)?);
@@ -61,7 +62,8 @@ impl Keep {
         }
         let _whole_frames = interrupt::postpone()?;
         kept.append(flowfile).with_context(context)?;
-        Ok(kept)
+        unsynced::add_file(&kept.path, &kept.file);
+        Ok(())
     }
 
     pub fn path_under(&self, dir: &Path) -> Option<&Path> {

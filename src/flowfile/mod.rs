@@ -7,6 +7,7 @@ mod feed;
 pub(crate) mod identity;
 pub(crate) mod kept;
 mod lengths;
+mod mode;
 pub(crate) mod raw_name;
 mod scope;
 mod seekable;

@@ -1,44 +1,27 @@
 //! Where a source puts its FlowFiles and receipts.
 
-use std::collections::BTreeSet;
-use std::fmt::Display;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::envelope::SOURCES;
 use super::receipt::Receipt;
-use super::{Item, Origin, Outcome, Output, Plan, Receipts, Source};
+use super::{Item, Origin, Outcome, Output, Source};
 use crate::cli::Report;
 use crate::flowfile::Attributes;
 use crate::sys::interrupt;
 
 pub struct Emitter<'a> {
     out: &'a mut Output,
-    folders: BTreeSet<String>,
 }
 
-impl<'a> Emitter<'a> {
-    pub(super) fn run(
-        source: &mut dyn Source,
-        out: &'a mut Output,
-        plan: &Plan,
-    ) -> anyhow::Result<()> {
-        let mut emitter = Emitter { out, folders: BTreeSet::new() };
-        source.produce(&mut emitter)?;
-        if plan.receipts == Receipts::Start {
-            emitter.follow_with(Receipt::for_end_of(&emitter.out.run, &emitter.folders))?;
-        }
-        emitter.out.close()
+impl Emitter<'_> {
+    pub(super) fn run(source: &mut dyn Source, out: &mut Output) -> anyhow::Result<()> {
+        source.produce(&mut Emitter { out })?;
+        out.close()
     }
 
     /// The id that this run's receipts carry.
     pub fn run_id(&self) -> &str {
         &self.out.run
-    }
-
-    /// Has the end-of-run receipt say that the run has looked in `folder`, an absolute path.
-    pub fn note_folder(&mut self, folder: &Path) {
-        self.folders.insert(folder.to_string_lossy().into_owned());
     }
 
     /// Sends `item`, with `more` attributes, to the main relationship. `origin` is its source and
@@ -63,12 +46,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn follow_with(&mut self, receipt: Receipt) -> anyhow::Result<()> {
-        self.out.receive(receipt, |_, _| Ok(()))
-    }
-
-    /// Reports a source that could not be read.
-    pub fn fail(&mut self, source: &str, cause: impl Display) {
-        self.out.fail_unread(source, cause);
+        self.out.pass_receipt(receipt)
     }
 
     pub fn report(&mut self) -> &mut Report {

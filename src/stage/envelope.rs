@@ -17,8 +17,6 @@ pub const SOURCES: &str = "flowfile.sources";
 pub const DELIVERED: &str = "flowfile.delivered";
 /// A receipt will follow. The value tells one source from another.
 pub const ORIGIN: &str = "flowfile.origin";
-/// The permissions of its source in octal, if not everyone may read that.
-pub const MODE: &str = "flowfile.mode";
 /// How many of its sources' records it stands for, if not one. After a merge, the share of each
 /// source follows: `10=3,5,2`.
 pub const RECORDS: &str = "flowfile.tools.records";

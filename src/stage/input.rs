@@ -84,7 +84,7 @@ impl Opener {
                     let mut item = Item::unnamed(&name_of(path), content);
                     // A here-document is a private file too, but an unlinked one.
                     if metadata.nlink() > 0 {
-                        item.restrict(mode);
+                        item.flowfile.attributes.restrict(mode);
                     }
                     Opened::Plain(item)
                 }

@@ -7,10 +7,9 @@ use std::io;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::body::{Body, Source, Text};
-use super::envelope::{Envelope, MODE, OF_ONE_RUN, Origin, QUEUE, records_in};
-use crate::cli::MAIN;
-use crate::expression::EvalError;
+use super::body::{Body, Source};
+use super::envelope::{Envelope, OF_ONE_RUN, Origin, QUEUE, records_in};
+use crate::cli::{MAIN, Subject};
 use crate::flowfile::{
     Attributes, BLOCK, Content, Feed, FlowFile, IN_MEMORY, Scope, identity, raw_name,
 };
@@ -52,7 +51,7 @@ impl Item {
         let name = location.display().to_string();
         let file = Some((folder.to_owned(), filename.to_owned()));
         let mut item = Self::new(attributes, content, Plain { name, file, ..Plain::default() });
-        item.restrict(mode);
+        item.flowfile.attributes.restrict(mode);
         item
     }
 
@@ -110,20 +109,6 @@ impl Item {
         if self.envelope.has_records { records_in(self.attributes()) } else { 1 }
     }
 
-    /// The widest permissions that a kept copy may have.
-    pub fn mode(&self) -> u32 {
-        let stated = self.attributes().get(MODE).and_then(|text| u32::from_str_radix(text, 8).ok());
-        stated.unwrap_or(0o666) & 0o666 | 0o600
-    }
-
-    /// Notes that it holds data from a file with these permissions.
-    pub fn restrict(&mut self, mode: u32) {
-        if mode & 0o044 != 0o044 {
-            let mode = self.mode() & mode;
-            self.flowfile.attributes.set(MODE, &format!("{mode:o}"));
-        }
-    }
-
     pub fn attributes(&self) -> &Attributes {
         &self.flowfile.attributes
     }
@@ -131,16 +116,6 @@ impl Item {
     /// Whether it came in a stream, and not as plain input.
     pub fn arrived_framed(&self) -> bool {
         self.plain.is_none()
-    }
-
-    /// Why an expression has failed on it.
-    pub fn explain(&self, error: EvalError) -> String {
-        match error.is_unset_name() && !self.arrived_framed() {
-            true => {
-                format!("{error}; plain input carries no attributes, so give the first stage -F")
-            }
-            false => error.to_string(),
-        }
     }
 
     /// Reads the content from its start. Content from a pipe can be opened only once, unless
@@ -154,18 +129,6 @@ impl Item {
             Some(bytes) => Source::Memory(bytes),
             None => Source::File(Box::new(content.reader())),
         })
-    }
-
-    /// The content, if all of it is in memory.
-    #[inline]
-    pub fn bytes(&self) -> Option<&[u8]> {
-        self.content_at_hand().in_memory().filter(|_| self.unspooled_feed().is_none())
-    }
-
-    /// As [`open`](Self::open), for content that is read as text.
-    #[inline]
-    pub fn text(&self, charset: Option<Charset>) -> io::Result<Text<'_>> {
-        Text::open(self.open(), self.known_size(), self.opening(charset))
     }
 
     /// How its content is to be opened as text.
@@ -187,16 +150,17 @@ impl Item {
         Ok(self.content_at_hand())
     }
 
-    /// The size of the content, unless it is still arriving.
-    pub fn known_size(&self) -> Option<u64> {
-        self.unspooled_feed().is_none().then(|| self.content_at_hand().len())
+    /// The content, unless it is still arriving.
+    #[inline]
+    pub fn content(&self) -> Option<&Content> {
+        self.unspooled_feed().is_none().then(|| self.content_at_hand())
     }
 
     /// Roughly the memory that a clone holds. Content in a file counts too, since it keeps that
     /// file open.
     pub fn footprint(&self) -> usize {
         let (pairs, encoded) = self.attributes().encoded();
-        let content = self.known_size().unwrap_or(BLOCK as u64).min(2 * IN_MEMORY as u64);
+        let content = self.content().map_or(BLOCK as u64, Content::len).min(2 * IN_MEMORY as u64);
         encoded.len() + pairs * 4 * size_of::<usize>() + content as usize
     }
 
@@ -214,32 +178,22 @@ impl Item {
     }
 
     /// What messages call it: the file as it was given, or its path, name and place in a split.
-    pub fn name(&self) -> String {
-        self.file_name() + &self.place()
-    }
-
-    pub(super) fn file_name(&self) -> String {
-        if let Some(plain) = &self.plain {
-            return plain.name.clone();
-        }
+    pub fn name(&self) -> Subject {
         let attribute = |name| self.attributes().get(name);
         let folder = attribute("path").filter(|path| !matches!(*path, "./" | "/")).unwrap_or("");
         // Piped input is named after the time, in nanoseconds, and has no folder.
         let is_time = |name: &str| {
             name.split('.').next().is_some_and(|it| it.len() == 19 && it.parse::<u64>().is_ok())
         };
-        match attribute("filename") {
-            Some(name) if is_time(name) && attribute("absolute.path").is_none() => {
+        let file = match (&self.plain, attribute("filename")) {
+            (Some(plain), _) => plain.name.clone(),
+            (_, Some(name)) if is_time(name) && attribute("absolute.path").is_none() => {
                 "standard input".to_owned()
             }
-            Some(filename) => Path::new(folder).join(filename).display().to_string(),
-            None => format!("FlowFile {}", self.flowfile.position + 1),
-        }
-    }
-
-    pub(super) fn place(&self) -> String {
-        let index = self.attributes().get("fragment.index");
-        index.map(|index| format!(" (fragment {index})")).unwrap_or_default()
+            (_, Some(name)) => Path::new(folder).join(name).display().to_string(),
+            (_, None) => format!("FlowFile {}", self.flowfile.position + 1),
+        };
+        Subject { file, fragment: attribute("fragment.index").map(str::to_owned) }
     }
 
     /// Readies plain input to be written as a frame.

@@ -1,8 +1,9 @@
 //! The one loop that every command runs: inputs, queues, framing, failures, receipts and exit status.
 //!
 //! A command hands [`run`] its [`Manual`] and a constructor. The constructor turns the parsed
-//! flags into a [`Tool`] and a [`Plan`], compiling whatever it can; its errors are bad usage. The
-//! loop then gives the tool one [`Item`] after another, with an [`Output`] for the results.
+//! flags into a [`Tool`] and a [`Plan`], compiling whatever it can; its errors are bad usage. It
+//! may also adjust the [`Common`] flags before the loop acts on them. The loop then gives the tool
+//! one [`Item`] after another, with an [`Output`] for the results.
 //!
 //! A command that works on several FlowFiles at once uses [`run_batching`], and one that makes
 //! FlowFiles [`run_source`].
@@ -33,7 +34,7 @@ pub use ledger::{Claim, Target};
 pub use open::Open;
 pub use output::{Children, Output, Part};
 pub use plan::{Framing, Input, Plan, Receipts};
-pub use receipt::Count;
+pub use receipt::{Count, Mark};
 pub use tool::{Batching, Drain, Error, Outcome, Result, Source, Tool};
 
 use crate::cli::exit::{Status, abort, print, refuse};
@@ -44,7 +45,7 @@ use pump::{Pump, Worker};
 /// Runs a filter or a sink from its arguments to its exit status.
 pub fn run<A: clap::Args, T: Tool>(
     manual: &Manual,
-    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+    build: impl FnOnce(A, &mut Common) -> anyhow::Result<(T, Plan)>,
 ) -> ExitCode {
     drive(manual, build, |tool, open, common, plan| {
         let result = Pump::new(Worker::Tool(tool), open, common, plan).run();
@@ -54,7 +55,7 @@ pub fn run<A: clap::Args, T: Tool>(
 
 pub fn run_batching<A: clap::Args, T: Batching>(
     manual: &Manual,
-    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+    build: impl FnOnce(A, &mut Common) -> anyhow::Result<(T, Plan)>,
 ) -> ExitCode {
     drive(manual, build, |tool, open, common, plan| {
         let result = Pump::new(Worker::Batching(tool), open, common, plan).run();
@@ -64,22 +65,22 @@ pub fn run_batching<A: clap::Args, T: Batching>(
 
 pub fn run_source<A: clap::Args, T: Source>(
     manual: &Manual,
-    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+    build: impl FnOnce(A, &mut Common) -> anyhow::Result<(T, Plan)>,
 ) -> ExitCode {
-    drive(manual, build, |source, open, _, plan| (Emitter::run(source, &mut open.out, plan), None))
+    drive(manual, build, |source, open, _, _| (Emitter::run(source, &mut open.out), None))
 }
 
 /// `work` gives how the run ended, and the command's own closing line if it has one.
 fn drive<A: clap::Args, T>(
     manual: &Manual,
-    build: impl FnOnce(A, &Common) -> anyhow::Result<(T, Plan)>,
+    build: impl FnOnce(A, &mut Common) -> anyhow::Result<(T, Plan)>,
     work: impl FnOnce(&mut T, &mut Open, &Common, &Plan) -> (anyhow::Result<()>, Option<String>),
 ) -> ExitCode {
-    let (flags, common) = match args::parse::<A, Common>(manual) {
+    let (flags, mut common) = match args::parse::<A, Common>(manual) {
         args::Request::Print(text) => return print(manual, &text).into(),
         args::Request::Run(flags, common) => (flags, common),
     };
-    let prepared = build(flags, &common).and_then(|(command, mut plan)| {
+    let prepared = build(flags, &mut common).and_then(|(command, mut plan)| {
         let routes = plan.complete(manual, &common)?;
         Ok((command, plan, routes))
     });
@@ -93,10 +94,10 @@ fn drive<A: clap::Args, T>(
     };
     let started = Instant::now();
     let (result, summary) = work(&mut command, &mut open, &common, &plan);
-    let has_failures = open.out.end_run(result.is_ok(), summary, started.elapsed());
+    open.out.end_run(result.is_ok(), summary, started.elapsed());
     match result {
         Err(cause) => abort(manual.name, &cause),
-        Ok(()) if has_failures => Status::SomeFailed,
+        Ok(()) if open.report().failures() > 0 => Status::SomeFailed,
         Ok(()) => Status::Success,
     }
     .into()

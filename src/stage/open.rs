@@ -66,6 +66,20 @@ impl Open {
         Ok(())
     }
 
+    /// Finishes the oldest open FlowFile as a part of one that is yet to be made. `work` gives
+    /// the claim of that one, behind which the receipts of all its parts wait.
+    #[inline]
+    pub fn merge_oldest<'c>(
+        &mut self,
+        work: impl FnOnce(&Item, &mut Output) -> Result<&'c mut Claim>,
+    ) -> anyhow::Result<()> {
+        self.finish_oldest(|item, out| {
+            let claim = work(item, out)?;
+            out.claim(claim);
+            Ok(Outcome::Merged)
+        })
+    }
+
     /// Sends on a FlowFile that is made from what `claim` holds, or fails it. Only while no
     /// FlowFile is open.
     pub fn produce(
@@ -97,17 +111,13 @@ impl Open {
         self.waiting > 0
     }
 
-    pub fn sends_originals(&self) -> bool {
-        self.out.routes.sends_originals()
-    }
-
     pub fn report(&mut self) -> &mut Report {
         self.out.report()
     }
 
     /// Sends what is buffered. A command does this before it waits for anything but its input.
     pub fn flush(&self) -> std::io::Result<()> {
-        self.out.flush()
+        self.out.send_buffered()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -151,7 +161,7 @@ impl Open {
 
     fn pass_on(&mut self, entry: Entry) -> anyhow::Result<()> {
         match entry {
-            Entry::Receipt(receipt) => self.out.receive(receipt, |_, _| Ok(())),
+            Entry::Receipt(receipt) => self.out.pass_receipt(receipt),
             Entry::Own(item) | Entry::Passing(item) => {
                 self.out.pass_through(&item).map(|()| self.recycle(item))
             }

@@ -26,14 +26,6 @@ pub struct Plan {
     pub reads_size: bool,
     /// Given a FlowFile again, it stores or sends it a second time, or has a later sink do so.
     pub duplicates_on_rerun: bool,
-    /// Each file is replaced by its result, or left untouched if anything in it fails.
-    pub in_place: bool,
-    /// `-a` may name a property or `uuid`. The loop does not set those; the tool looks them up.
-    pub allows_overrides: bool,
-    /// Frames that lack core attributes are not given defaults, so they pass byte for byte.
-    pub verbatim: bool,
-    /// Draws progress on a terminal without `--progress`.
-    pub shows_progress: bool,
 }
 
 #[derive(Default)]
@@ -55,6 +47,9 @@ pub enum Framing {
     Plain,
     /// The result is attributes, so `-P` is refused.
     AlwaysFramed,
+    /// Each file is replaced by its result, in the form that it had. If anything in it fails, it
+    /// is left untouched.
+    InPlace,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -62,7 +57,7 @@ pub enum Receipts {
     /// Those of the input go on.
     #[default]
     Pass,
-    /// The command makes its own FlowFiles, and follows them with receipts.
+    /// The command is a source, and its FlowFiles are followed by receipts.
     Start,
     /// They go no further, unless the output is framed.
     End,
@@ -102,12 +97,10 @@ impl Plan {
             self.role,
             &common.queues,
         )?;
-        if !self.allows_overrides {
-            for (name, _) in &common.attr {
-                check_settable(name).context("--attr")?;
-            }
+        for (name, _) in &common.attr {
+            check_settable(name).context("--attr")?;
         }
-        if self.in_place {
+        if self.framing == Framing::InPlace {
             return self.check_in_place(common).map(|()| routes);
         }
         if common.plain {

@@ -11,13 +11,13 @@ use anyhow::{Context, anyhow};
 
 use super::input::{self, Opened, Opener};
 use super::plan::mixed_inputs;
-use super::receipt::{Count, Receipt};
+use super::receipt::Receipt;
 use super::{Batching, Drain, Framing, Input, Item, Open, Origin, Plan, Receipts, Tool};
 use crate::cli::Common;
 use crate::flowfile::{Content, Feed, Reader, is_cut_short, kept};
 use crate::sys::idle::Idle;
 use crate::sys::meter::Meter;
-use crate::text::Rewrite;
+use crate::text::{Opening, Rewrite};
 
 pub enum Worker<'a> {
     Tool(&'a mut dyn Tool),
@@ -48,7 +48,7 @@ impl<'a> Pump<'a> {
 
     pub fn run(mut self) -> anyhow::Result<()> {
         match &self.plan.input {
-            Input::Files(files) if self.plan.in_place => {
+            Input::Files(files) if self.plan.framing == Framing::InPlace => {
                 // A file that is named twice, or also by a link, is edited once.
                 let mut seen = HashSet::new();
                 let is_new = |path: &&_| fs::canonicalize(path).map_or(true, |it| seen.insert(it));
@@ -89,7 +89,7 @@ impl<'a> Pump<'a> {
         let file = match input::open_file(path) {
             Ok(file) => file,
             Err(error) => {
-                self.open.out.fail_unread(&name, error);
+                self.open.report().fail(name, error);
                 return Ok(());
             }
         };
@@ -100,18 +100,17 @@ impl<'a> Pump<'a> {
                 self.read_stream(path, reader)
             }
             Opened::Plain(mut item) => {
+                // It lives until the FlowFile is done, and then moves the bar to the end of the file.
+                let meter;
                 item.set_raw(self.opener.raw);
-                let size = item.known_size();
-                if size != Some(0) || self.plan.in_place {
+                let size = item.content().map(Content::len);
+                if size != Some(0) || self.plan.framing == Framing::InPlace {
                     self.choose_framing(&name, false)?;
                 }
-                let meter = self
-                    .opener
-                    .progress
-                    .as_ref()
-                    .zip(size)
-                    .map(|(bar, size)| Meter::along(bar, size));
-                meter.iter().for_each(|meter| item.flowfile.content.show_reading_on(meter));
+                if let Some((bar, size)) = self.opener.progress.as_ref().zip(size) {
+                    meter = Meter::along(bar, size);
+                    item.flowfile.content.show_reading_on(&meter);
+                }
                 self.offer(&mut Rc::new(item))
             }
         }
@@ -119,7 +118,7 @@ impl<'a> Pump<'a> {
 
     fn choose_framing(&mut self, name: &str, is_stream: bool) -> anyhow::Result<()> {
         match &self.first_input {
-            _ if self.plan.framing != Framing::AsInput => {}
+            _ if !matches!(self.plan.framing, Framing::AsInput | Framing::InPlace) => {}
             Some((first, true)) if !is_stream => return Err(mixed_inputs(first, name)),
             Some((first, false)) if is_stream => return Err(mixed_inputs(name, first)),
             Some(_) => {}
@@ -140,21 +139,19 @@ impl<'a> Pump<'a> {
             }
             let item = Rc::get_mut(&mut slot).expect("a blank item is not shared");
             match reader.read_into(&mut item.flowfile) {
-                Ok(true) => {
-                    item.read_envelope();
-                    if let Some(bar) =
-                        self.opener.progress.as_ref().filter(|_| item.bytes().is_none())
-                    {
-                        let content = &mut item.flowfile.content;
-                        content.show_reading_on(&Meter::beside(bar, content.len()));
-                    }
-                }
+                Ok(true) => item.read_envelope(),
                 Ok(false) => return Ok(()),
                 Err(error) if error.kind() == ErrorKind::InvalidData => {
                     self.note_damage(path, &error);
                     return Ok(());
                 }
                 Err(error) => return Err(error.into()),
+            }
+            let content = &mut item.flowfile.content;
+            if let Some(bar) =
+                self.opener.progress.as_ref().filter(|_| content.in_memory().is_none())
+            {
+                content.show_reading_on(&Meter::beside(bar, content.len()));
             }
             if item.envelope.is_receipt {
                 self.receive(Receipt::from_attributes(item.attributes().clone()))?;
@@ -181,7 +178,7 @@ impl<'a> Pump<'a> {
             self.open.add_passing(slot)?;
             return self.drain_if_full();
         }
-        if item.envelope.lacks_defaults() && item.arrived_framed() && !self.plan.verbatim {
+        if item.envelope.lacks_defaults() && item.arrived_framed() && !self.plan.role.only_looks() {
             item.flowfile.fill_defaults();
         }
         self.open.out.admit(item)?;
@@ -253,21 +250,21 @@ impl<'a> Pump<'a> {
         let rewrite = match Rewrite::begin(path) {
             Ok(rewrite) => rewrite,
             Err(cause) => {
-                self.open.out.fail_unread(&name, format_args!("{cause:#}"));
+                self.open.report().fail(name, format_args!("{cause:#}"));
                 return Ok(());
             }
         };
-        let failures = self.open.out.ledger.total(Count::Failed);
+        let failures = self.open.report().failures();
         self.open.out.outlet.redirect(rewrite.output()?, path)?;
         self.first_input = None;
         self.read(path)?;
         self.end_input()?;
         self.open.out.close()?;
-        let compression = self.open.out.compression.take();
-        if self.open.out.ledger.total(Count::Failed) == failures
-            && !rewrite.commit(compression).with_context(|| format!("cannot replace {name}"))?
+        let opening = Opening { charset: None, is_raw: self.opener.raw };
+        if self.open.report().failures() == failures
+            && !rewrite.commit(opening).with_context(|| format!("cannot replace {name}"))?
         {
-            self.open.out.fail_unread(&name, "it changed while it was read, so it is left alone");
+            self.open.report().fail(name, "it changed while it was read, so it is left alone");
         }
         Ok(())
     }

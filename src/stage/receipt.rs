@@ -117,7 +117,7 @@ impl Receipt {
     }
 
     /// `folders` are those that the run has looked in.
-    pub(super) fn for_end_of(run: &str, folders: &BTreeSet<String>) -> Self {
+    pub fn for_end_of(run: &str, folders: &BTreeSet<String>) -> Self {
         let mut receipt = Receipt::new("end", run);
         receipt.0.set(FOLDERS, &serde_json::json!(folders).to_string());
         receipt

@@ -69,7 +69,7 @@ pub enum Drain {
     End,
 }
 
-/// A command that makes FlowFiles and reads none.
+/// A command that makes FlowFiles and reads none. If it sends receipts, the last ends its run.
 pub trait Source {
     fn produce(&mut self, out: &mut Emitter) -> anyhow::Result<()>;
 }
@@ -80,7 +80,7 @@ pub enum Outcome {
     /// It goes to the main relationship with the content it came with. A tool that has read that
     /// content must have asked for [`Item::rewindable`] first, unless it always frames.
     Passed,
-    /// It goes to the main relationship with what was given to [`Output::write`] as its content.
+    /// It goes to the main relationship with what was written to the [`Output`] as its content.
     Rewritten,
     /// Its children, copies or failed parts have been sent in its place.
     Replaced,
@@ -107,6 +107,14 @@ pub enum Error {
 impl Error {
     pub fn failed(reason: impl Display) -> Self {
         Error::Failed(format!("{reason:#}"))
+    }
+
+    /// Gives a failure another text, made of the one that it has. A fatal error stays as it is.
+    pub fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Error::Failed(reason) => Error::Failed(reword(reason)),
+            fatal => fatal,
+        }
     }
 
     /// For where there is no FlowFile to blame, so that any error ends the run.

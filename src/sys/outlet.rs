@@ -2,18 +2,16 @@
 //! before it waits.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{BLOCK, atomic, interrupt, os};
+use super::{BLOCK, interrupt, os, unsynced};
 
 #[derive(Clone)]
 pub struct Outlet(Rc<RefCell<State>>);
@@ -24,8 +22,7 @@ struct State {
     buffer: Vec<u8>,
     /// The buffer up to here belongs to FlowFiles that have succeeded.
     committed: usize,
-    /// What must be on disk before a receipt leaves: files, or folders where there is no handle.
-    unsynced: BTreeMap<PathBuf, Option<Arc<File>>>,
+    /// The buffer has a receipt, which must not leave before what it vouches for is synced.
     holds_receipt: bool,
     sends: u64,
     /// Whether the run is pointless once nobody reads it. A sink may never write at all.
@@ -41,7 +38,6 @@ impl Outlet {
             name: "standard output".to_owned(),
             buffer: Vec::new(),
             committed: 0,
-            unsynced: BTreeMap::new(),
             holds_receipt: false,
             sends: 0,
             needs_reader: false,
@@ -139,22 +135,9 @@ impl Outlet {
         self.0.borrow().sends
     }
 
-    /// Notes a file, or without `file` a folder, to sync before the next receipt leaves. That
-    /// way all the receipts of one block share one sync.
-    pub fn sync_later(&self, path: &Path, file: Option<&Arc<File>>) {
-        let unsynced = &mut self.0.borrow_mut().unsynced;
-        if !unsynced.contains_key(path) {
-            unsynced.insert(path.to_owned(), file.cloned());
-        }
-    }
-
     /// Announces that a receipt is about to be written.
     pub fn expect_receipt(&self) {
         self.0.borrow_mut().holds_receipt = true;
-    }
-
-    pub fn sync(&self) -> io::Result<()> {
-        self.0.borrow_mut().sync()
     }
 }
 
@@ -183,7 +166,7 @@ impl State {
         if length == 0 {
             return Ok(());
         }
-        let sent = if self.holds_receipt { self.sync() } else { Ok(()) };
+        let sent = if self.holds_receipt { unsynced::sync_all() } else { Ok(()) };
         let sent = sent.and_then(|()| self.transmit(&self.buffer[..length]));
         self.buffer.drain(..if sent.is_ok() { length } else { self.buffer.len() });
         self.committed = 0;
@@ -198,14 +181,5 @@ impl State {
             ErrorKind::BrokenPipe => interrupt::die(signal_hook::consts::SIGPIPE),
             _ => io::Error::other(format!("cannot write to {}: {error}", self.name)),
         })
-    }
-
-    fn sync(&mut self) -> io::Result<()> {
-        while let Some((path, file)) = self.unsynced.pop_first() {
-            file.map_or_else(|| atomic::sync_dir(&path), |file| file.sync_data()).map_err(
-                |error| io::Error::other(format!("cannot sync {}: {error}", path.display())),
-            )?;
-        }
-        Ok(())
     }
 }

@@ -1,12 +1,12 @@
 //! `--in-place`: a file that is replaced by its result, or else left as it was.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::{Compression, Decompressor};
+use super::{Compression, Decompressor, Opening, Text};
 use crate::sys::atomic::{self, Draft};
 use crate::sys::os;
 use crate::sys::version::Version;
@@ -32,11 +32,14 @@ impl Rewrite {
         self.draft.file().try_clone()
     }
 
-    /// Gives false, and leaves the file alone, if it has changed since the start.
-    pub fn commit(mut self, compression: Option<Compression>) -> io::Result<bool> {
+    /// Gives false, and leaves the file alone, if it has changed since the start. A file
+    /// that `opening` decompresses is compressed again.
+    pub fn commit(mut self, opening: Opening) -> io::Result<bool> {
         if !self.is_current() {
             return Ok(false);
         }
+        let start: Box<dyn BufRead + Send> = Box::new(BufReader::new(File::open(&self.target)?));
+        let compression = Text::uncompressed(start, None, opening)?.compression;
         let source = File::open(&self.target)?;
         if self.changes_nothing(&source, compression)? {
             return Ok(self.is_current());

@@ -96,7 +96,7 @@ pub fn main() -> ExitCode {
     stage::run(&MANUAL, build)
 }
 
-fn build(args: Args, common: &Common) -> anyhow::Result<(Converter, Plan)> {
+fn build(args: Args, common: &mut Common) -> anyhow::Result<(Converter, Plan)> {
     let Args { recipe, values, source, .. } = args;
     let read = ReadArgs { recipe, values, source, ..ReadArgs::default() };
     let reading = Reading::new(read, Vec::new(), common)?.expecting(&json::FORMAT);

@@ -120,17 +120,11 @@ impl Ledger {
 
     #[inline]
     pub fn count(&mut self, count: Count, records: u64) {
-        for counts in [
-            &mut self.totals,
-            &mut self.current.as_mut().map_or(&mut self.next, |it| &mut it.1).counts,
-        ] {
+        let add = |counts: &mut Counts| {
             counts[count as usize] = counts[count as usize].saturating_add(records);
-        }
-    }
-
-    /// Counts a failure that is no source's.
-    pub fn count_stray_failure(&mut self) {
-        self.totals[Count::Failed as usize] += 1;
+        };
+        add(&mut self.totals);
+        add(&mut self.tally().counts);
     }
 
     pub fn total(&self, count: Count) -> u64 {
@@ -255,10 +249,5 @@ impl Ledger {
             text.iter().for_each(|text| receipt.mark(mark, text));
         }
         receipt
-    }
-
-    /// Adds the whole run's counts to an end-of-run receipt.
-    pub fn sign_ending(&self, receipt: &mut Receipt) {
-        Count::ALL.into_iter().for_each(|count| receipt.add(count, self.total(count)));
     }
 }

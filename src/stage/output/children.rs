@@ -1,6 +1,6 @@
 //! The pieces that a FlowFile is split into.
 
-use std::io;
+use std::io::{self, Write};
 
 use super::sending::{Kind, check_size};
 use super::{Form, Output};
@@ -72,7 +72,7 @@ impl Children<'_> {
     /// Adds to the content of the next child, for one that is too large to give whole.
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.out.write(bytes)
+        self.out.write_all(bytes)
     }
 
     /// Ends the next child with `rest`. Plain output has nothing between children.
@@ -81,7 +81,7 @@ impl Children<'_> {
         let out = &mut *self.out;
         let Some(family) = self.family else {
             out.written += 1;
-            return Ok(out.write(rest)?);
+            return Ok(out.write_all(rest)?);
         };
         let first = family.child(self.position);
         self.position += 1;
@@ -89,7 +89,7 @@ impl Children<'_> {
             out.form == Form::Framed && out.pending.content.is_empty() && rest.len() < BLOCK;
         let spooled = match is_small {
             true => None,
-            false => Some(out.write(rest).and_then(|()| out.pending.content.finish())?),
+            false => Some(out.write_all(rest).and_then(|()| out.pending.content.finish())?),
         };
         let (records, mut digits) = (std::mem::replace(&mut self.records, 1), itoa::Buffer::new());
         let stated =
@@ -118,7 +118,7 @@ impl Children<'_> {
 
     /// Sends what is buffered.
     pub fn flush(&self) -> io::Result<()> {
-        self.out.flush()
+        self.out.send_buffered()
     }
 }
 

@@ -57,6 +57,11 @@ impl Output {
         };
     }
 
+    /// Has the receipts of the FlowFile in hand wait until `claim` is given back.
+    pub(in crate::stage) fn claim(&mut self, claim: &mut Claim) {
+        self.ledger.claim(claim, self.in_hand.records);
+    }
+
     /// Adds all the FlowFile's records to `count`, unless the command has already added to it.
     #[inline]
     fn count_whole(&mut self, count: Count) {

@@ -5,17 +5,19 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Output;
-use super::sending::Kind;
+use super::sending::{Kind, check_size};
 use crate::cli::queues::FAILURE;
 use crate::cli::routes::Route;
 use crate::cli::values::show_count;
 use crate::flowfile::identity::Family;
 use crate::flowfile::{Attributes, Content, ENTRY_DATE, FlowFile, now_millis};
 use crate::stage::envelope::{RECORDS, records_in, without_this_run};
-use crate::stage::receipt::Count;
+use crate::stage::receipt::{Count, Mark};
 use crate::stage::{Error, Item, Result};
 
 const LONGEST_REASON: usize = 4096;
+const NOT_KEPT: &str =
+    "a failure was not kept; give that command --failure DIR, or set FLOWFILE_FAILURE for all";
 
 /// A piece of a FlowFile that fails alone, such as a row with its header.
 pub struct Part<'a> {
@@ -48,18 +50,12 @@ impl Output {
         self.set(name, value)
     }
 
-    /// Reports a failure for which there is no FlowFile, such as a file that cannot be opened.
-    pub fn fail_unread(&mut self, subject: &str, cause: impl Display) {
-        self.report.complain(subject, "", &cause.to_string());
-        self.ledger.count_stray_failure();
-    }
-
     /// Keeps a copy of `item`, with the attributes set so far, durably under `dir`.
     pub fn keep(&mut self, item: &Item, dir: &Path) -> Result<()> {
         self.pending.apply_changes(item, false);
         self.pending.outgoing.set("uuid", item.uuid()?);
-        super::sending::check_size(self.pending.outgoing.encoded().1.len())?;
-        self.keep_outgoing(dir, item, item.rewindable()?.clone()).map_err(Error::Fatal)
+        check_size(self.pending.outgoing.encoded().1.len())?;
+        self.keep_outgoing(dir, item.rewindable()?.clone()).map_err(Error::Fatal)
     }
 
     pub(super) fn fail(&mut self, item: &Item, reason: &str) -> anyhow::Result<()> {
@@ -80,15 +76,17 @@ impl Output {
     ) -> anyhow::Result<()> {
         let reason =
             reason.char_indices().nth(LONGEST_REASON).map_or(reason, |(cut, _)| &reason[..cut]);
-        self.report.complain(&item.file_name(), &item.place(), reason);
         let routes = Rc::clone(&self.routes);
         let route = routes.named(FAILURE).filter(|route| route.is_used());
         let dir = self.failure_dir.clone();
-        if route.is_none() {
+        if route.is_some() {
+            self.report.notice(item.name(), reason);
+        } else {
+            self.report.fail(item.name(), reason);
             self.ledger.count(Count::Failed, 1);
         }
         if route.is_none() && dir.is_none() {
-            self.hold("a failure was not kept; give that command --failure DIR, or set FLOWFILE_FAILURE for all");
+            self.mark(Mark::Held, NOT_KEPT);
             return Ok(());
         }
         let outgoing = &mut self.pending.outgoing;
@@ -102,14 +100,13 @@ impl Output {
             (Some(route), _) => {
                 self.send_outgoing(route, item, &content, Kind::Separate).map_err(Error::into_cause)
             }
-            (None, dir) => self.keep_outgoing(&dir.unwrap_or_default(), item, content),
+            (None, dir) => self.keep_outgoing(&dir.unwrap_or_default(), content),
         }
     }
 
-    fn keep_outgoing(&mut self, dir: &Path, item: &Item, content: Content) -> anyhow::Result<()> {
+    fn keep_outgoing(&mut self, dir: &Path, content: Content) -> anyhow::Result<()> {
         let attributes = without_this_run(&self.pending.outgoing);
-        let kept = self.keep.add(dir, &FlowFile::new(attributes, content), item.mode())?;
-        self.outlet.sync_later(&kept.path, Some(&kept.file));
+        self.keep.add(dir, &FlowFile::new(attributes, content))?;
         self.ledger.count(Count::Kept, records_in(&self.pending.outgoing));
         Ok(())
     }
@@ -117,8 +114,8 @@ impl Output {
     /// Says where this run's failures are.
     pub(super) fn point_to_failures(&self) {
         let path = self.failure_dir.as_ref().and_then(|dir| self.keep.path_under(dir));
-        if let Some(path) = path.filter(|_| self.has_failures()) {
-            let failures = show_count(self.ledger.total(Count::Failed), "failure");
+        if let Some(path) = path.filter(|_| self.report.failures() > 0) {
+            let failures = show_count(self.report.failures(), "failure");
             self.report.say(format_args!("{failures}; see {}", path.display()));
         }
     }

@@ -20,15 +20,14 @@ use super::envelope::RECORDS;
 use super::ledger::Ledger;
 use super::receipt::{Count, Mark, Receipt};
 use super::wiring::Wiring;
-use super::{Claim, Framing, Input, Item, Plan, Receipts, Result};
-use super::{Target, Text, input};
+use super::{Framing, Input, Item, Plan, Receipts, Target, input};
 use crate::cli::routes::Routes;
 use crate::cli::values::show_count;
 use crate::cli::{Common, Report};
 use crate::flowfile::kept::Keep;
-use crate::flowfile::{Attributes, check_settable, identity, raw_name};
+use crate::flowfile::{Attributes, identity, raw_name};
 use crate::sys::outlet::Outlet;
-use crate::text::{Charset, Compression};
+use crate::sys::unsynced;
 
 pub struct Output {
     command: &'static str,
@@ -44,7 +43,6 @@ pub struct Output {
     receipts: Receipts,
     /// The id of the run, on the receipts that start here.
     pub(super) run: String,
-    is_in_place: bool,
     duplicates_on_rerun: bool,
     in_hand: InHand,
     /// End-of-run receipts, which go on only when this stage has ended well.
@@ -56,8 +54,6 @@ pub struct Output {
     pub(super) concluded: u64,
     written: u64,
     has_made_content: bool,
-    /// The compression of the last plain input that was read as text, for `--in-place`.
-    pub(super) compression: Option<Compression>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,40 +74,9 @@ impl Output {
         matches!(self.form, Form::Framed | Form::Listing)
     }
 
-    /// Whether the result goes where nobody would see a warning beside it: into a flow, a file
-    /// that is edited in place, or a store.
-    pub fn is_unattended(&self) -> bool {
-        self.is_framed() || self.is_in_place || self.routes.is_sink()
-    }
-
-    /// As [`Item::text`], for a command that makes new content of it. That content is not
-    /// compressed, so its name loses the extension that says so.
-    #[inline]
-    pub fn read_text<'a>(&mut self, item: &'a Item, charset: Option<Charset>) -> Result<Text<'a>> {
-        let text = item.text(charset)?;
-        self.note_compression(item, text.compression);
-        Ok(text)
-    }
-
-    /// The second half of [`read_text`](Self::read_text), for content that is opened another way.
-    #[inline]
-    pub fn note_compression(&mut self, item: &Item, compression: Option<Compression>) {
-        if let Some(format) = compression {
-            self.compression = Some(format).filter(|_| !item.arrived_framed());
-            if let Some(name) = format.plain_name(&self.result_name(item)) {
-                self.rename_result(&name);
-            }
-        }
-    }
-
     /// Whether `--to` sends this relationship somewhere.
     pub fn is_connected(&self, relationship: &str) -> bool {
         self.routes.named(relationship).is_some_and(|route| !route.queues.is_empty())
-    }
-
-    /// Whether anything has failed in this run.
-    pub fn has_failures(&self) -> bool {
-        self.ledger.total(Count::Failed) > 0
     }
 
     /// The `filename` that new content made from `item` will have.
@@ -133,14 +98,13 @@ impl Output {
         self.pending.of_results.set(name, value);
     }
 
-    /// Keeps the sources of the FlowFile in hand from being settled.
-    pub fn hold(&mut self, reason: impl Display) {
-        self.ledger.mark(Mark::Held, format_args!("{}: {reason}", self.command));
-    }
-
-    /// Puts `mark` on the receipts of the FlowFile in hand.
-    pub fn mark(&mut self, mark: Mark, text: &str) {
-        self.ledger.mark(mark, text);
+    /// Puts `mark` on the receipts of the FlowFile in hand. The reason for a hold is given the
+    /// command's name.
+    pub fn mark(&mut self, mark: Mark, text: impl Display) {
+        match mark {
+            Mark::Held => self.ledger.mark(mark, format_args!("{}: {text}", self.command)),
+            _ => self.ledger.mark(mark, text),
+        }
     }
 
     /// Says how many records the new content holds, so that whatever becomes of it counts for all.
@@ -151,11 +115,6 @@ impl Output {
         if records == 0 {
             self.mark(Mark::Empty, "true");
         }
-    }
-
-    /// Has the receipts of the FlowFile in hand wait until `claim` is given back.
-    pub fn claim(&mut self, claim: &mut Claim) {
-        self.ledger.claim(claim, self.in_hand.records);
     }
 
     /// Counts records of the FlowFile in hand that were stored durably, or dropped on purpose.
@@ -172,27 +131,12 @@ impl Output {
         self.ledger.note_target(target);
     }
 
-    /// Has `dir` synced before the next receipt goes on, and at the end of the run.
-    pub fn sync_later(&self, dir: &Path) {
-        self.outlet.sync_later(dir, None);
-    }
-
     /// Sends what is buffered. A command does this before it waits for anything but its input.
-    pub fn flush(&self) -> io::Result<()> {
+    pub fn send_buffered(&self) -> io::Result<()> {
         self.outlet.flush()
     }
 
-    /// Prints a warning about `item`. Many alike are summarised.
-    pub fn warn(&mut self, item: &Item, message: impl Display) {
-        self.notice(item, format_args!("warning: {message}"));
-    }
-
-    /// As [`warn`](Self::warn), without the word "warning": it only says what was done.
-    pub fn notice(&mut self, item: &Item, message: impl Display) {
-        self.report.complain(&item.file_name(), &item.place(), &message.to_string());
-    }
-
-    /// For lines about the run.
+    /// For messages on standard error.
     pub fn report(&mut self) -> &mut Report {
         &mut self.report
     }
@@ -206,7 +150,6 @@ impl Output {
         plan: &Plan,
         routes: Routes,
     ) -> io::Result<Self> {
-        let settable = common.attr.iter().filter(|(name, _)| check_settable(name).is_ok());
         let mut out = Output {
             command,
             form: Form::Plain,
@@ -220,28 +163,26 @@ impl Output {
             failure_dir: common.failure().map(Path::to_owned),
             receipts: plan.receipts,
             run: identity::random(),
-            is_in_place: plan.in_place,
             duplicates_on_rerun: plan.duplicates_on_rerun,
             in_hand: InHand::default(),
             endings: Vec::new(),
-            given_attributes: settable.cloned().collect(),
+            given_attributes: common.attr.iter().cloned().collect(),
             reads_uuid: plan.reads_uuid,
             reads_size: plan.reads_size,
             received: 0,
             concluded: 0,
             written: 0,
             has_made_content: false,
-            compression: None,
         };
         // A stage that only shows what passes may stand anywhere, even after the last sink.
         let only_shows =
-            plan.verbatim && !common.queues.chooses_queues() && !common.queues.redirects();
+            plan.role.only_looks() && !common.queues.chooses_queues() && !common.queues.redirects();
         out.ledger.is_paused = plan.receipts == Receipts::Pass && !only_shows;
         out.set_framed(matches!(plan.framing, Framing::Framed | Framing::AlwaysFramed));
         if !out.routes.ends_data() && plan.receipts != Receipts::End {
             out.outlet.expect_reader();
         }
-        if common.progress || plan.shows_progress {
+        if common.progress {
             out.report.start_progress(match &plan.input {
                 Input::Files(files) => files.iter().map(|path| input::size_of(path)).sum(),
                 Input::Blank | Input::None => None,
@@ -264,21 +205,24 @@ impl Output {
         self.failure_dir.is_some() || self.routes.sends_originals() || self.handles_failures()
     }
 
-    /// Prints the closing messages, and returns whether there were failures.
-    pub(super) fn end_run(
-        &mut self,
-        ended_well: bool,
-        summary: Option<String>,
-        time: Duration,
-    ) -> bool {
+    /// The count for the whole run. Its failures include those that belong to no source.
+    fn total(&self, count: Count) -> u64 {
+        match count {
+            Count::Failed => self.report.failures(),
+            _ => self.ledger.total(count),
+        }
+    }
+
+    /// Prints the closing messages.
+    pub(super) fn end_run(&mut self, ended_well: bool, summary: Option<String>, time: Duration) {
         if !ended_well {
             // Whole results, and the receipts that vouch for them, are still worth passing on.
             self.outlet.roll_back();
-            let _ = self.outlet.sync().and_then(|()| self.flush());
+            let _ = unsynced::sync_all().and_then(|()| self.send_buffered());
         }
         self.report.close();
         self.point_to_failures();
-        let total = |count| self.ledger.total(count);
+        let total = |count| self.total(count);
         let summary = summary.unwrap_or_else(|| {
             format!(
                 "{} in, {} out, {} delivered, {} kept, {} dropped, {} failed",
@@ -291,6 +235,5 @@ impl Output {
             )
         });
         self.report.log(format_args!("{summary}, in {:.2} s", time.as_secs_f64()));
-        total(Count::Failed) > 0
     }
 }

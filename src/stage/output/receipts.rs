@@ -7,8 +7,9 @@ use anyhow::{Context, anyhow, ensure};
 use super::{Form, Output};
 use crate::cli::printable;
 use crate::flowfile::{Content, MAX_ATTRIBUTE_BYTES};
-use crate::stage::receipt::{Mark, Receipt};
+use crate::stage::receipt::{Count, Mark, Receipt};
 use crate::stage::{Receipts, wiring};
+use crate::sys::unsynced;
 
 impl Output {
     /// For a source with no files: follows what has been sent so far with a receipt, which lets
@@ -22,6 +23,11 @@ impl Output {
             receipt.attributes().encoded().1.len() < MAX_ATTRIBUTE_BYTES / 2,
             "the cursor is larger than the limit of 8 MB"
         );
+        self.pass_receipt(receipt)
+    }
+
+    /// As [`receive`](Self::receive), where the command has no interest in receipts.
+    pub(in crate::stage) fn pass_receipt(&mut self, receipt: Receipt) -> anyhow::Result<()> {
         self.receive(receipt, |_, _| Ok(()))
     }
 
@@ -94,14 +100,14 @@ impl Output {
 
     /// Ends a run that has gone through all of its input.
     pub(in crate::stage) fn close(&mut self) -> anyhow::Result<()> {
-        self.outlet.sync()?;
+        unsynced::sync_all()?;
         if self.ledger.is_paused {
             let mistake = self.release_as_miswired()?;
             // Input that was cut short, or that has no receipts, proves nothing.
             ensure!(self.endings.is_empty(), mistake);
         }
         for mut receipt in std::mem::take(&mut self.endings) {
-            self.ledger.sign_ending(&mut receipt);
+            Count::ALL.into_iter().for_each(|count| receipt.add(count, self.total(count)));
             self.write_receipt(&receipt).context("cannot pass on the end-of-run receipt")?;
         }
         Ok(self.outlet.flush()?)

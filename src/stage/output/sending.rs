@@ -1,7 +1,7 @@
 //! Results on their way out: new content and changed attributes, to each queue of a relationship.
 
 use std::collections::HashSet;
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 use std::rc::Rc;
 
 use anyhow::ensure;
@@ -15,6 +15,7 @@ use crate::flowfile::{now_millis, put_header};
 use crate::stage::envelope::{DELIVERED, RECORDS, SOURCES, put_in_queue, records_in};
 use crate::stage::receipt::Count;
 use crate::stage::{Error, Item, Result};
+use crate::sys::for_each_block;
 
 /// What the command has said so far about the FlowFile in hand.
 #[derive(Default)]
@@ -70,21 +71,6 @@ pub(super) enum Kind {
 }
 
 impl Output {
-    /// Adds to the new content.
-    #[inline]
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match self.form {
-            Form::Plain => self.outlet.write(bytes),
-            Form::Muted => Ok(()),
-            Form::Framed | Form::Listing => self.pending.content.write_all(bytes),
-        }
-    }
-
-    /// As [`write`](Self::write), with all that is left of `input`.
-    pub fn write_from(&mut self, input: impl BufRead) -> io::Result<()> {
-        for_each_block(input, |block| self.write(block))
-    }
-
     /// Sets an attribute on what goes on. The item itself stays as it arrived.
     #[inline]
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
@@ -105,8 +91,8 @@ impl Output {
         self.send_to(route, item, None, Kind::Same)
     }
 
-    /// As [`send`](Self::send), for a child with its `own` attributes and `content`. Its uuid follows from the
-    /// parent's and from `selector`, which must never change between releases.
+    /// As [`send`](Self::send), for a child with its `own` attributes and `content`. Its uuid
+    /// follows from the parent's and from `selector`, which must never change between releases.
     pub fn send_child(
         &mut self,
         item: &Item,
@@ -309,26 +295,24 @@ impl Output {
     }
 }
 
+/// Takes the new content. Flushing it sends nothing, so that a failure can still take it back.
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Output::write(self, bytes).map(|()| bytes.len())
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self.form {
+            Form::Plain => self.outlet.write(bytes),
+            Form::Muted => Ok(()),
+            Form::Framed | Form::Listing => self.pending.content.write_all(bytes),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-fn for_each_block(
-    mut input: impl BufRead,
-    mut take: impl FnMut(&[u8]) -> io::Result<()>,
-) -> io::Result<()> {
-    while let block @ [_, ..] = input.fill_buf()? {
-        let length = block.len();
-        take(block)?;
-        input.consume(length);
-    }
-    Ok(())
 }
 
 #[inline]

@@ -117,7 +117,7 @@ struct Ackfile {
 }
 
 impl Ackfile {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         ensure!(!common.queues.chooses_queues(), "it checks every queue; drop --from");
         let settler = Settler::new(&args)?;
         let report = args.report.as_deref().map(ReportFile::open).transpose()?;
@@ -130,7 +130,6 @@ impl Ackfile {
             framing: Framing::Plain,
             receipts: Receipts::End,
             role: Role::Listing,
-            verbatim: true,
             ..Plan::reading(Vec::new())
         };
         let (allow_empty, runs) = (args.allow_empty, HashMap::new());
@@ -177,7 +176,7 @@ impl Ackfile {
             Err(error) => {
                 self.left += 1;
                 let sequel = self.guard_rerun(receipt, file, is_objected);
-                out.fail_unread(&format!("{name} stays"), format_args!("{error}{sequel}"));
+                out.report().fail(format!("{name} stays"), format_args!("{error}{sequel}"));
                 account.reason = Some(error.to_string());
             }
         }
@@ -224,8 +223,8 @@ impl Ackfile {
             }
         }
         if let Some(reason) = &objection {
-            out.fail_unread(
-                &receipt.cursor().map_or(receipt.subject(), |_| "the cursor stays".into()),
+            out.report().fail(
+                receipt.cursor().map_or(receipt.subject(), |_| "the cursor stays".into()),
                 reason,
             );
         }
@@ -244,7 +243,7 @@ impl Tool for Ackfile {
             out.mark(Mark::Undelivered, item.queue());
         }
         // Reading to the end spares the stage before us a broken pipe, which would hide its errors.
-        if item.known_size().is_none() {
+        if item.content().is_none() {
             io::copy(&mut item.open(), &mut io::sink())?;
         }
         // There is no relationship for it to go to, and nothing to count.
@@ -278,11 +277,11 @@ impl Tool for Ackfile {
         self.settler.finish()?;
         for dir in &self.settler.unread {
             let cause = "no source has read it: its getfile did not run, or has no --receipts";
-            out.fail_unread(&dir.display().to_string(), cause);
+            out.report().fail(dir.display().to_string(), cause);
         }
         if failures > 0 {
             let failures = show_count(failures, "failure");
-            out.fail_unread("", format_args!("earlier stages had {failures}"));
+            out.report().fail("", format_args!("earlier stages had {failures}"));
         }
         Ok(())
     }

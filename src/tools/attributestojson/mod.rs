@@ -3,6 +3,7 @@
 mod nifi;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -107,7 +108,7 @@ struct AttributesToJson {
 }
 
 impl AttributesToJson {
-    fn new(mut args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, _: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (mut names, mut files) = (Vec::new(), Vec::<PathBuf>::new());
         for word in std::mem::take(&mut args.words) {
             let is_file = |word: &&str| {
@@ -188,9 +189,9 @@ impl Tool for AttributesToJson {
         if let Some(name) = &self.args.attribute {
             return out.set(name, &String::from_utf8_lossy(&self.json)).map(|()| Outcome::Passed);
         }
-        out.write(&self.json)?;
+        out.write_all(&self.json)?;
         if !out.is_framed() {
-            out.write(b"\n")?;
+            out.write_all(b"\n")?;
         }
         out.set("mime.type", "application/json").map(|()| Outcome::Rewritten)
     }

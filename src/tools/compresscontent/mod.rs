@@ -2,7 +2,7 @@
 
 mod nifi;
 
-use std::io::BufRead;
+use std::io::{BufRead, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -11,6 +11,7 @@ use anyhow::ensure;
 use crate::cli::{Common, Manual};
 use crate::import;
 use crate::stage::{self, Error, Item, Outcome, Output, Plan, Tool};
+use crate::sys::for_each_block;
 use crate::text::{self, Compression, Decompressor};
 
 const MANUAL: Manual = Manual {
@@ -74,7 +75,7 @@ pub fn main() -> ExitCode {
 struct CompressContent(Args);
 
 impl CompressContent {
-    fn new(mut args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, _: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let format = args.format.unwrap_or(Compression::Gzip);
         let (lowest, highest) = format.levels().into_inner();
         ensure!(
@@ -97,7 +98,10 @@ impl CompressContent {
         const LONGEST_MAGIC: usize = 10;
         let mut content = text::peek(item.open(), |start| start.len() >= LONGEST_MAGIC)?;
         match (Compression::of(content.fill_buf()?), self.0.format) {
-            (None, _) if self.0.pass_plain => Ok(out.write_from(content).map(|()| None)?),
+            (None, _) if self.0.pass_plain => {
+                for_each_block(content, |block| out.write_all(block))?;
+                Ok(None)
+            }
             (None, _) => Err(Error::failed(
                 "it is not compressed with gzip, zstd, bzip2 or xz; --pass-plain lets it through",
             )),
@@ -105,7 +109,7 @@ impl CompressContent {
                 "it is compressed with {found}, not {wanted}; drop --format"
             ))),
             (Some(format), _) => {
-                out.write_from(Decompressor::new(format, content)?)?;
+                for_each_block(Decompressor::new(format, content)?, |block| out.write_all(block))?;
                 out.remove("mime.type");
                 Ok(format.plain_name(&out.result_name(item)))
             }

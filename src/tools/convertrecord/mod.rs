@@ -72,7 +72,7 @@ pub fn main() -> ExitCode {
     stage::run(&MANUAL, build)
 }
 
-fn build(args: Args, common: &Common) -> anyhow::Result<(Converter, Plan)> {
+fn build(args: Args, common: &mut Common) -> anyhow::Result<(Converter, Plan)> {
     let reading = Reading::new(args.read, Vec::new(), common)?;
     let destination = Destination::new(args.write, args.file, Some(&format::json::LINES))?;
     Ok(Converter::new(reading, destination, args.files))

@@ -91,7 +91,7 @@ struct Csv2json {
 }
 
 impl Csv2json {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let reading = Reading::new(args.read, Vec::new(), common)?.expecting(&csv::FORMAT);
         let output_format = Some(if args.ndjson { &json::LINES } else { &json::FORMAT });
         let style = StyleArgs { no_final_newline: args.no_final_newline, ..StyleArgs::default() };

@@ -5,18 +5,16 @@ mod man_page;
 mod reference;
 
 use std::borrow::Cow;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-use anyhow::Context;
 
 pub use man_page::man_page;
 pub use reference::markdown;
 
 use crate::cli::{self, Common, Manual};
 use crate::expression::Expression;
-use crate::flowfile::{PROPERTIES, Scope, check_settable};
+use crate::flowfile::{PROPERTIES, Scope};
 use crate::stage::{self, Error, Framing, Input, Item, Outcome, Output, Plan, Tool};
 
 const MANUAL: Manual = Manual {
@@ -105,7 +103,7 @@ struct ElEval {
 }
 
 impl ElEval {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let text = args.expression.as_deref();
         let (listing, source) =
             if args.functions { (reference::listing(text)?, None) } else { (String::new(), text) };
@@ -121,9 +119,9 @@ impl ElEval {
             }
             checked => checked?,
         };
-        let (overrides, attributes): (Vec<_>, Vec<_>) = (common.attr.iter().cloned())
-            .partition(|(name, _)| name == "uuid" || PROPERTIES.contains(&name.as_str()));
-        attributes.iter().try_for_each(|(name, _)| check_settable(name)).context("--attr")?;
+        let is_override =
+            |(name, _): &mut (String, _)| name == "uuid" || PROPERTIES.contains(&name.as_str());
+        let overrides = common.attr.extract_if(.., is_override).collect();
         let input = if args.check || args.functions {
             Input::None
         } else if args.no_input || (args.files.is_empty() && stdin_has_no_data()) {
@@ -131,9 +129,8 @@ impl ElEval {
         } else {
             Plan::reading(args.files).input
         };
-        let plan =
-            Plan { input, framing: Framing::Plain, allows_overrides: true, ..Plan::default() }
-                .for_expressions(|name| expression.may_read(name));
+        let plan = Plan { input, framing: Framing::Plain, ..Plan::default() }
+            .for_expressions(|name| expression.may_read(name));
         let tool = ElEval {
             expression,
             explains: args.explain,
@@ -153,16 +150,16 @@ impl Tool for ElEval {
         self.line.clear();
         if self.explains {
             let (steps, result) = self.expression.explain(&scope, self.limit, &mut self.line);
-            out.write(explain::table(&steps).as_bytes())?;
+            out.write_all(explain::table(&steps).as_bytes())?;
             // Sent now, or a failure would take back the steps that led to it.
-            out.flush()?;
+            out.send_buffered()?;
             result.map_err(Error::failed)?;
             self.line = format!("= {}", cli::printable(&self.line));
         } else {
             self.expression.write(&scope, self.limit, &mut self.line).map_err(Error::failed)?;
         }
-        out.write(self.line.as_bytes())?;
-        out.write(b"\n")?;
+        out.write_all(self.line.as_bytes())?;
+        out.write_all(b"\n")?;
         Ok(Outcome::Rewritten)
     }
 
@@ -170,7 +167,7 @@ impl Tool for ElEval {
         if let Some(unclosed) = self.warns.then(|| self.expression.unclosed()).flatten() {
             out.report().say_block(&format!("warning: {unclosed}"));
         }
-        Ok(out.write(self.listing.as_bytes())?)
+        Ok(out.write_all(self.listing.as_bytes())?)
     }
 }
 

@@ -105,7 +105,7 @@ struct Batches {
 }
 
 impl EsGet {
-    fn new(args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, _: &mut Common) -> anyhow::Result<(Self, Plan)> {
         ensure!(!["", ".", ".."].contains(&args.index.as_str()), "INDEX names no index");
         let client = Arc::new(args.server.client(1)?);
         let mut search = read_search(args.query.as_deref()).context("--query")?;
@@ -185,7 +185,7 @@ impl Batches {
     fn add(&mut self, line: &[u8], item: &Item, out: &mut Output) -> stage::Result<()> {
         if !out.is_framed() {
             self.sent = 1;
-            return Ok(out.write(line)?);
+            return Ok(out.write_all(line)?);
         }
         self.content.write_all(line)?;
         self.documents += 1;

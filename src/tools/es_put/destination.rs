@@ -1,11 +1,13 @@
 //! What `es-put` asks of whatever takes its documents: a server, or standard output.
 
+use std::io::Write;
+
 use super::account::{Account, Place, Rejection};
 use super::ids::Identified;
 use crate::cli::Report;
 use crate::cli::values::show_count;
 use crate::elastic::{Action, Dialect, Target};
-use crate::stage::{self, Item, Open, Outcome, Output};
+use crate::stage::{self, Item, Mark, Open, Outcome, Output};
 
 /// A document of the FlowFile in hand.
 #[derive(Clone, Copy)]
@@ -72,7 +74,7 @@ impl Destination for DryRun {
         let (item, out) = in_hand(open);
         self.lines.clear();
         action.write(identified.id.as_deref(), &identified.body, &mut self.lines);
-        out.write(&self.lines)?;
+        out.write_all(&self.lines)?;
         self.account.deliver(item, out)
     }
 
@@ -83,7 +85,7 @@ impl Destination for DryRun {
 
     fn end(&mut self, _: &Item, reading: stage::Result<()>, open: &mut Open) -> anyhow::Result<()> {
         open.finish_oldest(|_, out| {
-            out.hold("--dry-run sends nothing");
+            out.mark(Mark::Held, "--dry-run sends nothing");
             let outcome = self.account.close(reading)?;
             Ok(if outcome == Outcome::Delivered { Outcome::Rewritten } else { outcome })
         })

@@ -11,7 +11,7 @@ use super::ids::{Identified, Ids, scalar};
 use super::records::{Step, Walk};
 use super::target::{self, Targets};
 use crate::elastic::{Op, is_action_line};
-use crate::flowfile::identity::Family;
+use crate::flowfile::{Content, identity::Family};
 use crate::format::Remarks;
 use crate::json;
 use crate::record::Value;
@@ -128,11 +128,11 @@ impl Documents {
                 && !self.needs_uuid
                 && !self.names.may_differ(item, None)
         };
-        if self.op == Op::Delete && (item.known_size() == Some(0) || is_unused()) {
+        if self.op == Op::Delete && (item.content().is_some_and(Content::is_empty) || is_unused()) {
             return Some(b"{}");
         }
         let is_wrapper = self.has_records_at && !item.attributes().contains("failure.reason");
-        item.bytes().filter(|it| {
+        item.content().and_then(Content::in_memory).filter(|it| {
             !is_wrapper && json::is_compact_object(it, self.limit) && !is_action_line(it)
         })
     }
@@ -265,10 +265,10 @@ impl IdGuard {
             && !std::mem::replace(&mut self.has_warned, true)
         {
             let warning = format!(
-                "warning: --id gives it the id of the split before, '{id}', which it replaces; if \
+                "--id gives it the id of the split before, '{id}', which it replaces; if \
                  that is meant, take the id with --id-field"
             );
-            open.report().complain(&item.name(), "", &warning);
+            open.report().warn(item.name(), warning);
         }
         Ok(self.overwrites.remember(target, item)?)
     }

@@ -11,6 +11,7 @@ use crate::flowfile::identity;
 use crate::json::{self, Document, Kind};
 use crate::record::{FieldName, Value};
 use crate::stage::Item;
+use crate::tools::shared::unset;
 
 pub enum Ids {
     /// A document's `_id`, or else its uuid.
@@ -103,7 +104,7 @@ impl Ids {
             (Ids::Expression(expression), _) => {
                 let mut id = String::new();
                 let written = expression.write_required(&scope, limit, &mut id);
-                written.map_err(|error| format!("--id: {}", scope.item.explain(error)))?;
+                written.map_err(|error| format!("--id: {}", unset::explain(error, scope.item)))?;
                 Cow::Owned(id)
             }
             (Ids::Hash, _) => Cow::Owned(identity::of_document(document).as_str().to_owned()),

@@ -84,7 +84,7 @@ struct EsPut {
 }
 
 impl EsPut {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         ensure!(
             !args.auto_id || matches!(args.op, Op::Index | Op::Create),
             "this --op needs an id, so --auto-id does not work with it; use --id or --id-field"
@@ -109,12 +109,9 @@ impl EsPut {
         // A dry run fails what the real one would.
         reading.is_strict = true;
         let varies = targets.addresses().into_iter().chain(ids.expression()).any(|it| it.varies());
-        let plan = Plan {
-            shows_progress: !dry_run,
-            duplicates_on_rerun: args.auto_id || varies,
-            ..Plan::reading(files)
-        }
-        .for_expressions(|name| targets.may_read(name) || ids.may_read(name));
+        common.progress |= !dry_run;
+        let plan = Plan { duplicates_on_rerun: args.auto_id || varies, ..Plan::reading(files) }
+            .for_expressions(|name| targets.may_read(name) || ids.may_read(name));
         let (destination, plan): (Box<dyn Destination>, _) = match dry_run {
             true => (
                 Box::new(DryRun::default()),

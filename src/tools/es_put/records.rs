@@ -118,7 +118,10 @@ impl Walk {
                 if is_csv && columns > 0 && (is_guess || is_piece) {
                     Err(not_records())
                 } else if item.arrived_framed()
-                    && item.bytes().is_some_and(|it| it.trim_ascii().is_empty())
+                    && item
+                        .content()
+                        .and_then(Content::in_memory)
+                        .is_some_and(|it| it.trim_ascii().is_empty())
                 {
                     Err(Error::failed("its content is empty, so it holds no document"))
                 } else {

@@ -9,6 +9,7 @@ use crate::cli::Report;
 use crate::elastic::{Action, Op, Target, check_index_name};
 use crate::expression::Expression;
 use crate::stage::Item;
+use crate::tools::shared::unset;
 
 /// In the order of [`parts`].
 const FLAGS: [&str; 4] = ["--index", "--type", "--pipeline", "--routing"];
@@ -53,7 +54,7 @@ fn advice(expression: &Expression, item: &Item) -> &'static str {
         (true, true) => {
             "; check the attribute's name, and that the first stage has -F or is getfile"
         }
-        (true, false) => "; plain input carries no attributes, so give the first stage -F",
+        (true, false) => unset::PLAIN_INPUT,
         (false, _) => "",
     }
 }

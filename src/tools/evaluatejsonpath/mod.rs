@@ -4,17 +4,19 @@ mod nifi;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
+use super::shared::content;
 use super::shared::null::Null;
 use super::shared::unmatched::{self, UNMATCHED};
 use crate::cli::values::assignments_and_files;
 use crate::cli::{Common, Manual, Relationship, Routing};
-use crate::flowfile::check_settable;
+use crate::flowfile::{Content, check_settable};
 use crate::import;
 use crate::json::{self, Document, Kind, Path, PathError};
 use crate::stage::{self, Error, Framing, Item, Outcome, Output, Plan, Tool};
@@ -116,7 +118,7 @@ struct EvaluateJsonPath {
 }
 
 impl EvaluateJsonPath {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (assignments, files) = assignments_and_files(&args.words)?;
         let attributes = assignments.into_iter().map(|(name, path)| {
             check_settable(name)?;
@@ -160,7 +162,7 @@ impl EvaluateJsonPath {
         })?;
         let Some(json) = result else {
             if self.not_found == NotFound::Warn {
-                out.warn(item, format_args!("the path {shown} finds nothing"));
+                out.report().warn(item.name(), format_args!("the path {shown} finds nothing"));
             }
             return Ok(None);
         };
@@ -183,7 +185,7 @@ impl EvaluateJsonPath {
     ) -> stage::Result<Outcome> {
         match self.evaluate(path, document, item, out)? {
             Some(json) => {
-                out.write(json::bare(&json).as_bytes())?;
+                out.write_all(json::bare(&json).as_bytes())?;
                 Ok(Outcome::Rewritten)
             }
             None if !self.fails_unmatched => unmatched::send(item, self.unmatched.as_deref(), out),
@@ -200,11 +202,15 @@ impl Tool for EvaluateJsonPath {
         if !self.fails_unmatched {
             item.rewindable()?;
         }
-        let mut document =
-            match item.bytes().filter(|it| it.len() <= self.limit).map(Document::parse) {
-                Some(Ok(document)) => document,
-                _ => Document::read(out.read_text(item, None)?.decoded()?, self.limit)?,
-            };
+        let mut document = match item
+            .content()
+            .and_then(Content::in_memory)
+            .filter(|it| it.len() <= self.limit)
+            .map(Document::parse)
+        {
+            Some(Ok(document)) => document,
+            _ => Document::read(content::text_to_rewrite(item, None, out)?.decoded()?, self.limit)?,
+        };
         if !self.scalars_only
             || !self
                 .content

@@ -145,7 +145,7 @@ impl Running {
 }
 
 impl Executescript {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let compile = |word: &String| {
             Expression::of_flag(word).context("in an argument (a shell's ${x} is written $${x})")
         };
@@ -292,11 +292,11 @@ impl Executescript {
             _ => return Err(Error::Failed(exited)),
         }
         for line in errors.lines() {
-            out.warn(item, format_args!("{program}: {line}"));
+            out.report().warn(item.name(), format_args!("{program}: {line}"));
         }
         exchange.apply(out)?;
         match &self.purpose {
-            Purpose::Rewrite => Ok(out.write_from(output.reader()).map(|()| Outcome::Rewritten)?),
+            Purpose::Rewrite => Ok(output.copy_to(out).map(|()| Outcome::Rewritten)?),
             Purpose::SetAttribute(name) => {
                 let mut bytes = Vec::new();
                 output.reader().take(MAX_ATTRIBUTE_BYTES as u64 + 1).read_to_end(&mut bytes)?;

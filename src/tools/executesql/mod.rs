@@ -12,6 +12,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 
+use super::shared::content;
 use super::shared::cursor::CursorFlags;
 use super::shared::records::{Destination, FileArgs, WriteArgs};
 use crate::cli::{Common, Manual};
@@ -147,7 +148,7 @@ struct Runner {
 }
 
 impl ExecuteSql {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let mut database = Database::new(args.database)?;
         if args.table.is_some() || args.sql_from_content {
             args.files.splice(..0, args.sql.take().map(PathBuf::from));
@@ -273,7 +274,7 @@ impl Runner {
 
     fn read_script(&self, item: &Item, has_arguments: bool) -> stage::Result<Script> {
         let mut bytes = Vec::new();
-        item.text(None)?.take(self.limit as u64 + 1).read_to_end(&mut bytes)?;
+        content::text(item, None)?.take(self.limit as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > self.limit {
             return Err(Error::failed("the SQL is larger than --max-buffer"));
         }

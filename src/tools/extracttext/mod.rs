@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
+use super::shared::content;
 use super::shared::unmatched::{self, UNMATCHED};
 use crate::cli::values::{assignments_and_files, show_size};
 use crate::cli::{Common, Manual, Relationship};
@@ -102,7 +103,7 @@ struct ExtractText {
 }
 
 impl ExtractText {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (assignments, files) = assignments_and_files(&args.words)?;
         ensure!(!assignments.is_empty(), r"expected NAME=REGEX, as in 'order=Order (\d+)'");
         let patterns = assignments.into_iter().map(|(name, source)| {
@@ -116,7 +117,7 @@ impl ExtractText {
     }
 
     fn read(&self, item: &Item) -> stage::Result<(Vec<u8>, Charset)> {
-        let mut text = item.text(self.args.charset)?;
+        let mut text = content::text(item, self.args.charset)?;
         let bytes = text.read_all(self.limit)?.ok_or_else(|| {
             Error::failed(format_args!(
                 "the content is over {}; raise --max-buffer, or put splittext -F first",

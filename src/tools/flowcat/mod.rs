@@ -3,6 +3,7 @@
 mod nifi;
 
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -102,7 +103,7 @@ enum View {
 }
 
 impl Flowcat {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let view =
             args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
         let message =
@@ -116,8 +117,11 @@ impl Flowcat {
             framing: if view.is_some() { Framing::Plain } else { Framing::Framed },
             reads_uuid: describes || args.copies.is_some(),
             reads_size: describes,
-            role: if view.is_some() { Role::Listing } else { Role::Filter },
-            verbatim: args.keep.is_none() && args.copies.is_none(),
+            role: match view {
+                Some(_) => Role::Listing,
+                None if args.keep.is_none() && args.copies.is_none() => Role::Relay,
+                None => Role::Filter,
+            },
             receipts: if view.is_some() { Receipts::End } else { Receipts::Pass },
             input: Input::Files(files),
             ..Plan::default()
@@ -169,9 +173,9 @@ impl Tool for Flowcat {
         let line = match view {
             View::Table { headed } => {
                 if !std::mem::replace(headed, true) {
-                    out.write(table_row("SIZE", "UUID", "FILE").as_bytes())?;
+                    out.write_all(table_row("SIZE", "UUID", "FILE").as_bytes())?;
                 }
-                let mut name = listing::shorten(&item.name());
+                let mut name = listing::shorten(&item.name().to_string());
                 name.extend(queue.map(|queue| format!(" [{}]", listing::shorten(queue))));
                 if let Some(reason) = item.attributes().get("failure.reason") {
                     name += &format!(": {}", listing::shorten(reason));
@@ -190,7 +194,7 @@ impl Tool for Flowcat {
                 json_line(&described)
             }
         };
-        out.write(line.as_bytes())?;
+        out.write_all(line.as_bytes())?;
         Ok(Outcome::Rewritten)
     }
 

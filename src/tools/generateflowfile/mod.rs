@@ -2,6 +2,7 @@
 
 mod nifi;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -77,7 +78,7 @@ struct Generator {
 }
 
 impl Generator {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let text = Expression::of_flag(args.text.as_deref().unwrap_or_default()).context("TEXT")?;
         let receipts = if args.receipts { Receipts::Start } else { Receipts::Pass };
         let plan = Plan { framing: Framing::Framed, receipts, ..Plan::default() };
@@ -111,7 +112,7 @@ impl Source for Generator {
             flowfile.attributes.set("uuid", &uuid);
             let mut text = String::new();
             if let Err(error) = self.text.write(&flowfile, self.limit, &mut text) {
-                out.fail("TEXT", format_args!("FlowFile {}: {error}", position + 1));
+                out.report().fail("TEXT", format_args!("FlowFile {}: {error}", position + 1));
                 receipt.hold("generateflowfile: TEXT could not be evaluated");
                 continue;
             }
@@ -119,6 +120,10 @@ impl Source for Generator {
                 self.args.size.map_or(Ok(text.into_bytes().into()), |size| self.random(size))?;
             out.emit(Item::made(flowfile, None), &Attributes::new(), origin)?;
         }
-        if self.args.receipts { out.follow_with(receipt) } else { Ok(()) }
+        if self.args.receipts {
+            out.follow_with(receipt)?;
+            out.follow_with(Receipt::for_end_of(out.run_id(), &BTreeSet::new()))?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! What a run remembers from file to file, and from one look at its folders to the next.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -49,6 +49,8 @@ fn links_from(name: &Path) -> usize {
 }
 
 pub struct Memory {
+    /// The real paths of the folders that the run reads, for its last receipt.
+    pub roots: BTreeSet<String>,
     /// The versions that have been read or settled, and whether this pass has met them.
     known: HashMap<Version, bool>,
     listed: Vec<Listed>,
@@ -65,6 +67,7 @@ pub struct Memory {
 impl Memory {
     pub fn new() -> Self {
         Memory {
+            roots: BTreeSet::new(),
             known: HashMap::new(),
             listed: Vec::new(),
             positions: HashMap::new(),
@@ -127,6 +130,10 @@ impl Memory {
         self.has_unfinished = true;
     }
 
+    pub fn note_root(&mut self, folder: &Path) {
+        self.roots.extend(fs::canonicalize(folder).map(|real| real.to_string_lossy().into_owned()));
+    }
+
     pub fn note_folder(&mut self, path: PathBuf) {
         let modified = fs::metadata(&path).and_then(|folder| folder.modified()).ok();
         self.folders.push((path, modified));
@@ -153,7 +160,7 @@ impl Memory {
         let was_listed = self.folders.iter().any(|(folder, _)| path.parent() == Some(folder));
         let has_gone = error.kind() == ErrorKind::NotFound && was_listed && !path.is_symlink();
         if !has_gone && self.is_new(path) {
-            out.fail(&name, error);
+            out.report().fail(&name, error);
         }
     }
 

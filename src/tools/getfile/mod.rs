@@ -123,7 +123,7 @@ struct Getfile {
 }
 
 impl Getfile {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         args.selection.check()?;
         ensure!(
             !args.paths.iter().any(|path| path.as_os_str() == "-"),
@@ -173,6 +173,18 @@ impl Getfile {
         Ok(())
     }
 
+    /// Waits until another look is due; false if the run was asked to stop meanwhile.
+    fn rest(&self, memory: &Memory, out: &mut Emitter) -> anyhow::Result<bool> {
+        const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
+        let rested = Instant::now() + memory.listing_time() * REST;
+        while out.pause(self.args.interval.max(SHORTEST_INTERVAL))? {
+            if Instant::now() >= rested || memory.is_outdated() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Goes through the paths. A run by hand sends each file as it finds it.
     fn list(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<()> {
         let Args { paths, selection, unpack, state, .. } = &self.args;
@@ -194,7 +206,7 @@ impl Getfile {
                 Entry::Folder(path) => {
                     // A link may lead outside the paths.
                     if path.is_symlink() {
-                        fs::canonicalize(&path).iter().for_each(|real| out.note_folder(real));
+                        memory.note_root(&path);
                     }
                     memory.note_folder(path);
                 }
@@ -337,26 +349,20 @@ impl Getfile {
 
 impl Source for Getfile {
     fn produce(&mut self, out: &mut Emitter) -> anyhow::Result<()> {
-        const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
         if self.args.watch {
             interrupt::stop_by_request()?;
         }
-        for path in &self.args.paths {
-            let folder = if path.is_dir() { path } else { folder_of(path) };
-            fs::canonicalize(folder).iter().for_each(|folder| out.note_folder(folder));
-        }
         let mut memory = Memory::new();
-        loop {
-            self.look(&mut memory, out)?;
-            let rested = Instant::now() + memory.listing_time() * REST;
-            loop {
-                if !self.args.watch || !out.pause(self.args.interval.max(SHORTEST_INTERVAL))? {
-                    return Ok(());
-                }
-                if Instant::now() >= rested || memory.is_outdated() {
-                    break;
-                }
-            }
+        for path in &self.args.paths {
+            memory.note_root(if path.is_dir() { path } else { folder_of(path) });
         }
+        self.look(&mut memory, out)?;
+        while self.args.watch && self.rest(&memory, out)? {
+            self.look(&mut memory, out)?;
+        }
+        if self.args.receipts {
+            out.follow_with(Receipt::for_end_of(out.run_id(), &memory.roots))?;
+        }
+        Ok(())
     }
 }

@@ -56,10 +56,9 @@ pub fn emit_all(
         match reader.read() {
             Ok(None) => return Ok(verdict),
             Ok(Some(frame)) if Receipt::is_one(frame.attributes()) => {}
-            Ok(Some(flowfile)) => {
-                let mut item = Item::made(flowfile, None);
-                item.restrict(found.mode);
-                out.emit(item, &Attributes::new(), origin)?;
+            Ok(Some(mut flowfile)) => {
+                flowfile.attributes.restrict(found.mode);
+                out.emit(Item::made(flowfile, None), &Attributes::new(), origin)?;
                 verdict = Verdict::Whole;
             }
             Err(error) if is_kept && is_cut_short(&error) => {
@@ -67,7 +66,7 @@ pub fn emit_all(
                 return Ok(verdict);
             }
             Err(error) if error.kind() == ErrorKind::InvalidData => {
-                out.fail(&name, &error);
+                out.report().fail(&name, &error);
                 return Ok(Verdict::Damaged(error.to_string()));
             }
             Err(error) => return Err(anyhow::anyhow!("cannot read {name}: {error}").into()),

@@ -111,7 +111,7 @@ struct InvokeHttp {
 }
 
 impl InvokeHttp {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         args.response_attribute
             .as_deref()
             .map(check_settable)
@@ -263,7 +263,7 @@ impl InvokeHttp {
             if seen.contains(&key(&request, &request.uri)) {
                 break;
             }
-            out.flush()?;
+            out.send_buffered()?;
             finished = self.caller.call(request);
         }
         self.cursor.take().map_or(Ok(()), |it| it.cursor.finish(out)).map_err(Error::Fatal)?;

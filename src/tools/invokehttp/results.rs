@@ -1,6 +1,6 @@
 //! What becomes of a FlowFile once its request has ended.
 
-use std::io::Read;
+use std::io::{Read, Write};
 
 use anyhow::anyhow;
 
@@ -54,7 +54,7 @@ impl Results {
             headers::as_attributes(&response.head, &finished.request, item, &self.kept_headers);
         if !self.is_sink && self.attribute.is_none() {
             own.iter().for_each(|(name, value)| out.set_on_result(name, value));
-            return Ok(out.write_from(response.body.reader()).map(|()| Outcome::Rewritten)?);
+            return Ok(response.body.copy_to(out).map(|()| Outcome::Rewritten)?);
         }
         let text = self.attribute.as_ref().map(|_| self.text_of(&response.body)).transpose()?;
         if self.taken.contains(&RESPONSE) {
@@ -82,12 +82,16 @@ impl Results {
                     "in plain output the header of each CSV page would pass for a row; give -F",
                 ));
             }
-            out.write_from(body.reader())?;
+            body.copy_to(out)?;
             let mut last = Vec::new();
             body.slice(body.len().saturating_sub(1), body.len().min(1))
                 .reader()
                 .read_to_end(&mut last)?;
-            return Ok(out.write(if matches!(last[..], [] | [b'\n']) { b"" } else { b"\n" })?);
+            return Ok(out.write_all(if matches!(last[..], [] | [b'\n']) {
+                b""
+            } else {
+                b"\n"
+            })?);
         }
         let mut own = headers::as_attributes(head, &finished.request, item, &self.kept_headers);
         own.extend(facts(finished));

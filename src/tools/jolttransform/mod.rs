@@ -4,6 +4,7 @@ mod batch;
 mod nifi;
 mod specification;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,6 +14,7 @@ use crate::jolt::{Spec, Transform};
 use crate::json::{Records, Shape};
 use crate::stage::{self, Error, Item, Outcome, Output, Part, Plan, Text, Tool};
 use crate::sys::parallel;
+use crate::tools::shared::content;
 use batch::{Batch, Pause};
 use specification::Specification;
 
@@ -92,7 +94,7 @@ struct JoltTransform {
 }
 
 impl JoltTransform {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let specification = Specification::new(&args.spec, args.transform)?;
         let plan = Plan::reading(args.files).for_expressions(|name| specification.may_read(name));
         let tool = JoltTransform {
@@ -108,7 +110,7 @@ impl JoltTransform {
 
 impl Tool for JoltTransform {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let text = out.read_text(item, None)?.decoded()?;
+        let text = content::text_to_rewrite(item, None, out)?.decoded()?;
         let mut records = Records::new(text, None, self.limit)?;
         if !self.enters_arrays {
             records.keep_arrays_whole();
@@ -220,7 +222,7 @@ impl Run<'_> {
             _ => ("", if is_first { rest } else { results }, ""),
         };
         let mut pieces = [before.as_bytes(), results, after.as_bytes()].into_iter();
-        Ok(pieces.try_for_each(|piece| self.out.write(piece))?)
+        Ok(pieces.try_for_each(|piece| self.out.write_all(piece))?)
     }
 
     fn finish(self, saw_array: bool) -> stage::Result<Outcome> {
@@ -233,11 +235,11 @@ impl Run<'_> {
         let (in_array, is_framed) = (self.in_array.unwrap_or(saw_array), self.out.is_framed());
         let has_lines = !in_array && self.has_lines;
         if in_array {
-            self.out.write(if self.has_written { b"]" } else { b"[]" })?;
+            self.out.write_all(if self.has_written { b"]" } else { b"[]" })?;
         }
         // In a frame, one value has no line end, as in NiFi.
         if (is_framed && has_lines) || (!is_framed && in_array) {
-            self.out.write(b"\n")?;
+            self.out.write_all(b"\n")?;
         }
         let shape = if has_lines { Shape::TopLevel } else { Shape::Element };
         self.out.set_on_result("mime.type", shape.mime_type());

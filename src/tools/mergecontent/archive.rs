@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use super::members::{Members, name_of};
 use crate::flowfile::{Content, FlowFile, Spool, raw_name};
-use crate::stage::{self, Error, Item};
+use crate::stage::{self, Error};
 use crate::sys::atomic;
 use crate::tools::shared::file_attributes::{self, MODIFIED, TIME_FORMAT};
 
@@ -71,7 +71,7 @@ fn modified(member: &FlowFile) -> Option<strtime::BrokenDownTime> {
 
 /// No more readable than its source.
 fn mode_of(member: &FlowFile) -> u32 {
-    let widest = Item::made(FlowFile::new(member.attributes.clone(), Vec::new()), None).mode();
+    let widest = member.attributes.mode();
     file_attributes::mode_of(&member.attributes).unwrap_or(0o644) & (widest | 0o111)
 }
 

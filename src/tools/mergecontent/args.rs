@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use super::records::Records;
+use crate::cli::queues::ORIGINAL;
 use crate::cli::{Common, values};
 use crate::expression::{EvalError, Expression, Part};
 use crate::flowfile::{Content, Scope};
@@ -189,6 +190,7 @@ pub struct Settings {
     pub first_name: bool,
     /// Members are joined only at the end, or may have to be written again as they came.
     pub keeps_members: bool,
+    pub sends_originals: bool,
     pub limit: usize,
 }
 
@@ -244,7 +246,8 @@ impl Settings {
             keeps_members: args.defragment
                 || args.output_format.is_some()
                 || args.format.extension().is_some()
-                || common.queues.mention("original"),
+                || common.queues.mention(ORIGINAL),
+            sends_originals: common.queues.connect(ORIGINAL),
             limit: common.max_buffer,
         })
     }

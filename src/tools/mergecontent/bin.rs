@@ -13,9 +13,9 @@ use crate::flowfile::identity::{self, Uuid};
 use crate::flowfile::{Attributes, Content, FlowFile, Spill, SpillBuffer};
 use crate::flowfile::{ENTRY_DATE, LINEAGE_START_DATE, MAX_ATTRIBUTE_BYTES};
 use crate::format;
-use crate::stage::{self, Claim, Error, Item, Open, Origin, Outcome, Output};
+use crate::stage::{self, Claim, Error, Item, Mark, Open, Origin, Outcome, Output};
 use crate::sys::atomic;
-use crate::text::Compression;
+use crate::tools::shared::content::without_compression;
 use crate::tools::shared::seams;
 
 /// The last group of a uuid.
@@ -112,10 +112,10 @@ impl Bin {
     pub fn add(
         &mut self,
         item: &Item,
-        (fragment, records): (Option<Fragment>, Option<u64>),
+        fragment: Option<Fragment>,
+        records: Option<u64>,
         settings: &Settings,
         spill: &mut Spill,
-        out: &mut Output,
     ) -> stage::Result<()> {
         let (content, attributes) = (item.rewindable()?, item.attributes());
         match &mut self.body {
@@ -129,12 +129,11 @@ impl Bin {
                 }
             }
         }
-        out.claim(&mut self.claim);
         self.uuids.add(item.uuid()?);
         self.agreement.add(attributes, settings.keep_attributes);
         let born = attributes.get(LINEAGE_START_DATE).and_then(|date| date.parse().ok());
         self.lineage_start = self.lineage_start.min(born.unwrap_or(u64::MAX));
-        self.mode &= item.mode();
+        self.mode &= attributes.mode();
         self.last_origin = item.origin();
         self.size += content.len();
         self.count += 1;
@@ -174,8 +173,8 @@ impl Bin {
         open.produce(&self.claim, &nothing, |out| {
             let cause =
                 "the input ended before its receipt, so the last bin is left for the next run";
-            out.hold(cause);
-            out.fail_unread(&self.first.filename, cause);
+            out.mark(Mark::Held, cause);
+            out.report().fail(&self.first.filename, cause);
             Ok(Outcome::Merged)
         })?;
         open.give_back(self.claim)
@@ -214,15 +213,15 @@ impl Bin {
         let refusal = match content {
             Ok(content) => {
                 stage::put_in_queue(&mut attributes, &self.first.queue);
-                let mut merged = Item::made(FlowFile::new(attributes, content), origin);
-                merged.restrict(self.mode);
+                attributes.restrict(self.mode);
+                let merged = Item::made(FlowFile::new(attributes, content), origin);
                 open.produce(&self.claim, &merged, |_| Ok(Outcome::Passed))?;
                 None
             }
             Err(Error::Failed(reason)) => Some(reason),
             Err(Error::Fatal(cause)) => return Err(cause),
         };
-        let members = members.filter(|_| refusal.is_some() || open.sends_originals());
+        let members = members.filter(|_| refusal.is_some() || settings.sends_originals);
         for member in members.iter().flat_map(Members::iter) {
             let member = member?;
             let origin = Origin::read(&member.attributes);
@@ -288,8 +287,7 @@ impl Bin {
 
 /// A tag stays, where it stands in place of an extension.
 fn with_extension_of(format: &format::Format, name: &str) -> String {
-    let mut formats = <Compression as clap::ValueEnum>::value_variants().iter();
-    let name = formats.find_map(|it| it.plain_name(name.as_ref())).unwrap_or(name.into());
+    let name = without_compression(name.into());
     let has_extension = name.extension().is_some_and(|it| it.len() < TAG_LENGTH);
     let extension = format.extensions[0];
     let name = if has_extension {

@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use crate::cli::{Common, Manual, Relationship};
 use crate::flowfile::Spill;
 use crate::import;
-use crate::stage::{self, Batching, Drain, Error, Framing, Item, Open, Outcome, Output, Plan};
+use crate::stage::{self, Batching, Drain, Framing, Item, Open, Output, Plan};
 use args::{Args, Settings};
 use bin::Bin;
 use fragments::Fragment;
@@ -119,7 +119,7 @@ struct MergeContent {
 }
 
 impl MergeContent {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let plan = Plan::reading(std::mem::take(&mut args.files)).for_expressions(|_| true);
         // Without frames, several bins could not be told apart.
         let framing = if args.by.is_some() { Framing::Framed } else { Framing::AsInput };
@@ -139,7 +139,8 @@ impl MergeContent {
 
     /// Why the bin that `item` belongs in has to go before `item` can be added.
     fn overflow(&self, bin: &Bin, item: &Item) -> Option<&'static str> {
-        let (Settings { max_entries, max_size, .. }, size) = (&self.settings, item.known_size()?);
+        let (Settings { max_entries, max_size, .. }, size) =
+            (&self.settings, item.content()?.len());
         if bin.size + size > *max_size {
             return Some(FULL_BY_SIZE);
         }
@@ -220,16 +221,16 @@ impl Batching for MergeContent {
     fn accept(&mut self, _: &Item, open: &mut Open) -> anyhow::Result<()> {
         self.idle_since = None;
         let mut leaving = [None; 2];
-        open.finish_oldest(|item, out| {
+        open.merge_oldest(|item, out| {
             item.rewindable()?;
             let admit = |format| self.settings.records.admit(item, format, out);
             let records = self.settings.output_format.map(admit).transpose()?;
             let (number, fragment, first) = self.place(item, out)?;
             let bin = self.bins.get_mut(&number).expect("an open bin");
             leaving[0] = first;
-            bin.add(item, (fragment, records), &self.settings, &mut self.spill, out)?;
+            bin.add(item, fragment, records, &self.settings, &mut self.spill)?;
             leaving[1] = bin.fullness(&self.settings).map(|reason| (number, reason));
-            Ok::<_, Error>(Outcome::Merged)
+            Ok(&mut bin.claim)
         })?;
         leaving
             .into_iter()

@@ -37,12 +37,11 @@ impl Records {
             records += input.pass(format.flattens())?.run(&surveyor, out, |_, _| Ok(()))?.matched;
             Ok(())
         });
-        admitted.map(|()| records).map_err(|error| match error {
-            Error::Failed(reason) if reason.contains(" --") => Error::Failed(format!(
-                "{reason}; such a flag goes on a command before mergecontent"
-            )),
-            other => other,
-        })
+        let hint = |reason: String| match reason.contains(" --") {
+            true => format!("{reason}; such a flag goes on a command before mergecontent"),
+            false => reason,
+        };
+        admitted.map(|()| records).map_err(|error| error.reworded(hint))
     }
 
     /// The format of `member`, unless it is one whose pieces are joined as text.

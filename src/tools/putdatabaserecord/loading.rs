@@ -149,7 +149,7 @@ impl Loading<'_> {
                 if (noted.records, noted.pieces) != (done.note.records, done.note.pieces) =>
             {
                 self.session.end_flowfile(false)?;
-                out.warn(self.item, "an earlier run inserted other records from this file; in doubt, all are inserted");
+                out.report().warn(self.item.name(), "an earlier run inserted other records from this file; in doubt, all are inserted");
                 self.session.note_with(|it| notes.begin(it, names))?;
                 done = self.read(Earlier::Nothing, out)?;
             }

@@ -137,7 +137,7 @@ struct PutDatabaseRecord {
 }
 
 impl PutDatabaseRecord {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let table = Expression::of_flag(&args.table).context("TABLE")?;
         table.as_constant().map(TableName::parse).transpose().map_err(anyhow::Error::msg)?;
         let Settings { op, key, create, at_least_once, .. } = &mut args.settings;
@@ -147,6 +147,7 @@ impl PutDatabaseRecord {
             "an insert does not look at --key; give --op upsert, or --op insert-ignore"
         );
         let mut reading = Reading::new(args.read, Vec::new(), common)?;
+        reading.is_strict = true;
         let plan = Plan {
             role: Role::Sink { tee: args.tee },
             duplicates_on_rerun: *op == Op::Insert && *at_least_once,

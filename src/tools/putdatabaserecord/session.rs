@@ -71,7 +71,7 @@ impl Session {
         if let Some(known) = self.targets.get(name) {
             return Ok(Some(Rc::clone(known)));
         }
-        self.database.new_file_mode = self.settings.create.then(|| item.mode());
+        self.database.new_file_mode = self.settings.create.then(|| item.attributes().mode());
         let mut table = self.with(|it| it.describe(name))?;
         if table.is_none() && self.settings.create {
             let Some(new) = new_table::survey(reading, item, out)? else { return Ok(None) };

@@ -9,6 +9,7 @@ use crate::expression::Expression;
 use crate::flowfile::raw_name;
 use crate::stage::{Error, Item, Result};
 use crate::sys::atomic::folder_of;
+use crate::tools::shared::unset;
 
 pub struct Destination {
     dir: Expression,
@@ -88,7 +89,7 @@ impl Destination {
         let mut text = String::new();
         expression
             .write_required(item, self.limit, &mut text)
-            .map_err(|error| Error::Failed(item.explain(error)))?;
+            .map_err(|error| Error::Failed(unset::explain(error, item)))?;
         Ok(text)
     }
 }

@@ -17,8 +17,8 @@ use crate::cli::{Common, Manual, Relationship};
 use crate::expression::Expression;
 use crate::flowfile::{identity, raw_name};
 use crate::import;
-use crate::stage::{self, Error, Item, Origin, Outcome, Output, Plan, Role, Target, Tool};
-use crate::sys::{atomic, version};
+use crate::stage::{self, Error, Item, Mark, Origin, Outcome, Output, Plan, Role, Target, Tool};
+use crate::sys::{atomic, unsynced, version};
 use destination::Destination;
 use ownership::{Ownership, OwnershipArgs};
 use store::{NewFile, OwnResults, Stored};
@@ -126,7 +126,7 @@ struct Putfile {
 }
 
 impl Putfile {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         anyhow::ensure!(!args.dir.is_empty(), "DIR is empty; '.' is the current folder");
         let dir = Expression::of_flag(&args.dir).context("DIR")?;
         let name = Expression::of_flag(&args.name).context("--name")?;
@@ -236,9 +236,12 @@ impl Tool for Putfile {
             self.overwrites.remember(target, item)?;
         }
         if matches!(stored, Stored::Already(_)) && is_source_of(item, file) {
-            out.hold(format_args!("{} is the source itself, not a copy", file.display()));
+            out.mark(
+                Mark::Held,
+                format_args!("{} is the source itself, not a copy", file.display()),
+            );
         }
-        out.sync_later(atomic::folder_of(&path));
+        unsynced::add_folder(atomic::folder_of(&path));
         Ok(Outcome::Delivered)
     }
 
@@ -265,7 +268,7 @@ fn turn_away(
     match (conflict, collision) {
         (Conflict::Skip, _) => Ok(Outcome::Dropped),
         (Conflict::Ignore, _) => {
-            out.hold(format_args!("{taken}, and the conflict was ignored"));
+            out.mark(Mark::Held, format_args!("{taken}, and the conflict was ignored"));
             Ok(Outcome::Dropped)
         }
         (_, None) => Err(Error::Failed(format!("{taken}; see --conflict and --name"))),

@@ -9,6 +9,7 @@ use uzers::{Groups, Users, UsersCache};
 
 use crate::expression::Expression;
 use crate::stage::{Error, Item, Result};
+use crate::tools::shared::unset;
 
 #[derive(clap::Args)]
 pub struct OwnershipArgs {
@@ -84,13 +85,13 @@ impl Ownership {
             if let Some(expression) = &setting.expression {
                 expression
                     .write_required(item, self.limit, &mut text)
-                    .map_err(|error| Error::Failed(item.explain(error)))?;
+                    .map_err(|error| Error::Failed(unset::explain(error, item)))?;
             }
             setting.read(&text, &self.accounts)
         };
         Ok(Access {
             permissions: value(&self.permissions)?,
-            of_source: item.mode(),
+            of_source: item.attributes().mode(),
             owner: value(&self.owner)?,
             group: value(&self.group)?,
         })

@@ -158,7 +158,7 @@ fn is_like_sql(word: &str) -> bool {
 }
 
 impl QueryRecord {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         if let Some(file) = args.sql.take_if(|word| !args.query.is_empty() && !is_like_sql(word)) {
             args.files.insert(0, file.into());
         }

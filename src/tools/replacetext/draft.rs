@@ -70,9 +70,9 @@ impl Draft {
     /// Writes a finished draft, and gives its memory back.
     pub fn deliver(self, out: &mut Output) -> stage::Result<String> {
         if let Some(mut spool) = self.spool {
-            out.write_from(spool.finish()?.reader())?;
+            spool.finish()?.copy_to(out)?;
         }
-        out.write(self.text.as_bytes())?;
+        out.write_all(self.text.as_bytes())?;
         Ok(self.text)
     }
 }

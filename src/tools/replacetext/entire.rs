@@ -1,10 +1,13 @@
 //! The entire text as one piece. It is held in memory only if it must be searched.
 
+use std::io::Write;
+
 use super::draft::Draft;
 use super::edit::{Edit, Editor};
 use super::{Settings, encode};
 use crate::cli::values::show_size;
 use crate::stage::{self, Error, Output, Text};
+use crate::sys::for_each_block;
 
 pub fn rewrite(
     mut input: Text,
@@ -16,11 +19,11 @@ pub fn rewrite(
     match edit {
         Edit::Wrap(before, after) => {
             let (before, after) = (encode(before, charset)?, encode(after, charset)?);
-            out.write(&before)?;
-            out.write_from(input)?;
-            out.write(&after)?;
+            out.write_all(&before)?;
+            for_each_block(input, |block| out.write_all(block))?;
+            out.write_all(&after)?;
         }
-        Edit::Always(text) => out.write(&encode(text, charset)?)?,
+        Edit::Always(text) => out.write_all(&encode(text, charset)?)?,
         Edit::Replace { .. } | Edit::Variables(_) => {
             let bytes = input.read_all(max_buffer)?.ok_or_else(|| {
                 Error::failed(format_args!(

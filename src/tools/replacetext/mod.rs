@@ -13,13 +13,15 @@ mod strategy;
 mod template;
 mod variables;
 
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use crate::cli::{Common, Manual};
 use crate::import;
-use crate::stage::{self, Error, Item, Outcome, Output, Plan, Text, Tool};
-use crate::text::{BOM, Charset, Encoding, Opening};
+use crate::stage::{self, Error, Framing, Item, Outcome, Output, Plan, Tool};
+use crate::text::{BOM, Charset, Encoding};
+use crate::tools::shared::content;
 use args::{Args, Lines, Mode};
 use edit::Edit;
 use strategy::Strategy;
@@ -92,7 +94,7 @@ impl Settings {
 }
 
 impl ReplaceText {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         if let (None, Some(first)) = (&args.search, args.files.first()) {
             anyhow::ensure!(
                 !first.starts_with("s") || first.iter().count() < 2 || Path::new("s").exists(),
@@ -102,7 +104,8 @@ impl ReplaceText {
         }
         let strategy = Strategy::new(&args)?;
         let Args { files, mode, lines, match_eol, charset, in_place, .. } = args;
-        let plan = Plan { in_place, ..Plan::reading(files) }
+        let framing = if in_place { Framing::InPlace } else { Framing::AsInput };
+        let plan = Plan { framing, ..Plan::reading(files) }
             .for_expressions(|name| strategy.may_read(name));
         let settings = Settings { mode, lines, match_eol, in_place, max_buffer: common.max_buffer };
         let sees_bom = match_eol || strategy.seeks_bom();
@@ -116,17 +119,17 @@ impl ReplaceText {
 impl Tool for ReplaceText {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let settings = self.settings;
-        if let Some(doubt) = self.strategy.group_behind_attribute(item, out.is_unattended())? {
-            out.warn(item, doubt);
+        let is_unattended = out.is_framed() || settings.in_place;
+        if let Some(doubt) = self.strategy.group_behind_attribute(item, is_unattended)? {
+            out.report().warn(item.name(), doubt);
         }
         let edit = self.strategy.edit_for(item, settings)?;
         let mut text = match (&edit, settings.mode) {
             // What is thrown away unread may as well be binary.
             (Edit::Always(_), Mode::Entire) if !settings.in_place => {
-                let opening = Opening { charset: self.charset, is_raw: true };
-                Text::open(item.open(), item.known_size(), opening)?
+                content::raw_text(item, self.charset)?
             }
-            _ => out.read_text(item, self.charset)?,
+            _ => content::text_to_rewrite(item, self.charset, out)?,
         };
         let Encoding { charset, has_bom } = text.encoding;
         // Nothing may be put before a byte order mark.
@@ -136,7 +139,7 @@ impl Tool for ReplaceText {
         } else if has_bom
             || charset.needs_bom() && (settings.mode == Mode::Entire || text.size != Some(0))
         {
-            out.write(&encode(BOM, charset)?)?;
+            out.write_all(&encode(BOM, charset)?)?;
         }
         match settings.mode {
             Mode::Line => by_line::rewrite(text, &edit, settings, &mut self.totals, out)?,

@@ -128,7 +128,7 @@ fn condition(source: &OsStr) -> anyhow::Result<Condition> {
 }
 
 impl RouteOnAttribute {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let mut routes = Vec::new();
         for (name, expression) in &args.when {
             let route = Route::to_relationship(name, expression);

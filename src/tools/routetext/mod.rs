@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use indexmap::IndexMap;
 
+use super::shared::content;
 use super::shared::unmatched::UNMATCHED;
 use crate::cli::values::{assignments_and_files, show_size};
 use crate::cli::{Common, Manual, Relationship, Routing};
@@ -137,7 +138,7 @@ struct RouteText {
 }
 
 impl RouteText {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (assignments, files) = assignments_and_files(&args.words)?;
         ensure!(!assignments.is_empty(), "expected NAME=PATTERN, as in errors=ERROR");
         ensure!(args.mode == Mode::Line || args.group.is_none(), "--group needs --mode line");
@@ -200,7 +201,7 @@ impl RouteText {
 
     fn route_entire(&self, item: &Item, out: &mut Output) -> stage::Result<()> {
         item.rewindable()?;
-        let mut text = item.text(self.args.charset)?;
+        let mut text = content::text(item, self.args.charset)?;
         let bytes = text.read_all(self.limit)?;
         let bytes = bytes.ok_or_else(|| Error::Failed(self.too_long("the content")))?;
         let (text, mut taken) = (text.encoding.charset.decode_losslessly(&bytes).0, Vec::new());
@@ -213,7 +214,7 @@ impl RouteText {
     }
 
     fn route_lines(&self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let text = out.read_text(item, self.args.charset)?;
+        let text = content::text_to_rewrite(item, self.args.charset, out)?;
         let (charset, bom) = (text.encoding.charset, text.encoding.bom());
         let mut chunks = Chunks::new(text, None, charset, self.limit, false);
         let (mut spill, mut piles) =

@@ -1,5 +1,6 @@
 //! What several commands need, but the loop does not.
 
+pub mod content;
 pub mod cursor;
 pub mod done_marker;
 pub mod file_attributes;
@@ -12,4 +13,5 @@ pub mod records;
 pub mod seams;
 pub mod state;
 pub mod unmatched;
+pub mod unset;
 pub mod watched;

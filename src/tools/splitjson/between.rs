@@ -6,6 +6,7 @@ use crate::flowfile::{Content, Spool};
 use crate::json::{Outline, Path};
 use crate::stage::{self, Item};
 use crate::text::Charset;
+use crate::tools::shared::content;
 use crate::tools::shared::seams::{Bytes, Gaps, MOST_GAP_BYTES, Pieces, Split, line_end_of};
 
 /// How many splits there are, and their bytes in all.
@@ -43,7 +44,7 @@ impl Between {
             recorder.array(tally.count, line_end)?;
             is_empty = tally.count == 0;
         } else if path.takes_all_elements() || tally.count == 0 {
-            let text = item.text(None)?;
+            let text = content::text(item, None)?;
             match text.encoding.charset {
                 Charset::UTF_8 => recorder.text(&text.encoding.bom()),
                 other => {

@@ -9,6 +9,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::shared::content;
 use super::shared::null::Null;
 use super::shared::seams;
 use crate::cli::{Common, Manual, Relationship};
@@ -101,7 +102,7 @@ struct SplitJson {
 }
 
 impl SplitJson {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         if let (None, Some(first)) = (&args.path, args.files.first()) {
             let word = first.to_string_lossy();
             let is_like_a_path =
@@ -204,8 +205,8 @@ impl SplitJson {
         let (count, mut between) = (tally.count, Between::find(item, &self.path, tally)?);
         // A mistyped path looks like a filter that nothing passes.
         if count == 0 && !between.is_empty && item.origin().is_some() && !self.has_split.get() {
-            out.warn(
-                item,
+            out.report().warn(
+                item.name(),
                 format_args!("the path {} has selected nothing so far", self.path.as_str()),
             );
         }
@@ -241,16 +242,16 @@ impl SplitJson {
     /// Counts the splits and then writes them, which is cheaper than a copy of them on disk.
     fn write_frames_in_two_passes(&self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let mut tally = Tally::default();
-        self.split_all(self.splitter(out.read_text(item, None)?)?, &mut |json| {
+        self.split_all(self.splitter(content::text_to_rewrite(item, None, out)?)?, &mut |json| {
             tally.add(json);
             Ok(())
         })?;
-        let again = self.splitter(item.text(None)?)?;
+        let again = self.splitter(content::text(item, None)?)?;
         self.write_frames(tally, item, out, |frame| self.split_all(again, frame))
     }
 
     fn write_in_one_pass(&self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let mut splitter = self.splitter(out.read_text(item, None)?)?;
+        let mut splitter = self.splitter(content::text_to_rewrite(item, None, out)?)?;
         // Frames must wait for their count, and a first object may turn out to be NDJSON.
         let starts_with_array = matches!(splitter.peek()?, Some((Kind::Array, _)));
         if !out.is_framed() && (self.path_was_given || starts_with_array) {

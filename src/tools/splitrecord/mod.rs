@@ -108,7 +108,7 @@ const RECORD: u8 = 0;
 const FILLER: u8 = 1;
 
 impl SplitRecord {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (mut attributes, mut keys) = (Vec::new(), Vec::new());
         for text in &args.by {
             match text.split_once('=').filter(|(name, _)| !name.contains(['/', ','])) {

@@ -12,13 +12,14 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 use smallvec::SmallVec;
 
+use super::shared::content;
 use super::shared::seams::{self, Bytes, Gaps, Split};
 use crate::cli::{Common, Manual, Relationship, values};
 use crate::flowfile::{BLOCK, Content, Spool};
 use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::{self, Children, Item, Outcome, Output, Plan, Text, Tool};
-use crate::text::{Charset, Encoding, Input, Opening};
+use crate::text::{Charset, Encoding, Input};
 use cutter::{Header, Piece, Pieces, Remains, Rules};
 use separator::{Keep, Separator};
 
@@ -125,7 +126,7 @@ struct SplitText {
 }
 
 impl SplitText {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let Args { files, max_size, header_lines, header_marker, keep_newlines, .. } = args;
         let line_count = args.line_count.unwrap_or(max_size.is_none().into());
         ensure!(line_count > 0 || max_size.is_some(), "--line-count 0 needs --max-size");
@@ -154,13 +155,11 @@ impl SplitText {
     /// As in NiFi, a UTF-8 byte order mark stays in the first piece.
     fn open<'a>(&self, item: &'a Item, out: &mut Output) -> stage::Result<Text<'a>> {
         if self.separator.is_some() {
-            let opening = Opening { charset: Some(Charset::UTF_8), is_raw: true };
-            let mut bytes =
-                Text::open(item.open(), item.known_size(), opening)?.with_bom_put_back()?;
+            let mut bytes = content::raw_text(item, Some(Charset::UTF_8))?.with_bom_put_back()?;
             bytes.encoding.charset = Charset::UTF_8;
             return Ok(bytes);
         }
-        let text = out.read_text(item, self.charset)?;
+        let text = content::text_to_rewrite(item, self.charset, out)?;
         let keeps_bom = text.encoding.has_bom && text.encoding.charset == Charset::UTF_8;
         Ok(if keeps_bom { text.with_bom_put_back()? } else { text.decoded()? })
     }
@@ -217,7 +216,7 @@ impl SplitText {
 
 impl Tool for SplitText {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let is_whole = item.known_size().is_some();
+        let is_whole = item.content().is_some();
         let mut text = self.open(item, out)?;
         let form = (text.size, text.encoding);
         let pieces = if !out.is_framed() {

@@ -8,12 +8,12 @@ mod zip;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::shared::content::without_compression;
 use super::shared::seams::{self, Pieces, Split};
 use crate::cli::{Common, Manual, Relationship, values};
 use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::{self, Error, Framing, Item, Outcome, Output, Plan, Tool};
-use crate::text::Compression;
 use files::{Files, OWN_ATTRIBUTES};
 
 const MANUAL: Manual = Manual {
@@ -102,7 +102,7 @@ struct UnpackContent {
 }
 
 impl UnpackContent {
-    fn new(mut args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, _: &mut Common) -> anyhow::Result<(Self, Plan)> {
         // Part of every file's uuid, so its spelling must never change.
         let mut selector = "unpackcontent".to_owned();
         selector.extend(args.filter.iter().flat_map(|filter| ["\n", filter.as_str()]));
@@ -140,7 +140,7 @@ impl Tool for UnpackContent {
         if !self.read(item, &mut files)? {
             return Ok(Outcome::Passed);
         }
-        files.notices().iter().for_each(|notice| out.notice(item, notice));
+        files.notices().iter().for_each(|notice| out.report().notice(item.name(), notice));
         let (count, passed_over) = (files.count, files.passed_over);
         out.count(stage::Count::Dropped, passed_over);
         out.set("fragment.count", &count.to_string())?;
@@ -152,11 +152,6 @@ impl Tool for UnpackContent {
         files.send(out.split(item, &self.selector, &own)?)?;
         Ok(if count + passed_over == 0 { Outcome::Empty } else { Outcome::Replaced })
     }
-}
-
-fn without_compression(name: PathBuf) -> PathBuf {
-    let mut formats = <Compression as clap::ValueEnum>::value_variants().iter();
-    formats.find_map(|format| format.plain_name(&name)).unwrap_or(name)
 }
 
 fn without_archive_extension(name: PathBuf) -> PathBuf {

@@ -12,6 +12,7 @@ use super::files::{Files, Member, fault_in};
 use crate::flowfile::Content;
 use crate::stage::{self, Error};
 use crate::text::{Compression, Decompressor, Unreadable, excerpt};
+use crate::tools::shared::content::without_compression;
 
 const BLOCK: u64 = 512;
 /// Between two files, which the crate would read into memory without a limit.
@@ -20,7 +21,7 @@ const MOST_PADDING: u64 = 64 << 20;
 
 /// The archive's own bytes, if `content` is one. `name` is in lower case.
 pub fn open(content: &Content, name: &str) -> stage::Result<Option<impl Read + use<>>> {
-    let is_called_tar = super::without_compression(name.into()).extension() == Some("tar".as_ref());
+    let is_called_tar = without_compression(name.into()).extension() == Some("tar".as_ref());
     let mut stored = content.clone().into_reader();
     let mut input: Box<dyn BufRead> = match Compression::of(stored.fill_buf()?) {
         Some(format) => Box::new(Decompressor::new(format, stored)?),

@@ -14,6 +14,7 @@ use crate::flowfile::check_settable;
 use crate::import;
 use crate::java::regex::Regex;
 use crate::stage::{self, Error, Framing, Item, Outcome, Output, Plan, Tool};
+use crate::tools::shared::unset;
 
 const MANUAL: Manual = Manual {
     name: "updateattribute",
@@ -96,7 +97,7 @@ fn is_place(name: &str) -> bool {
     matches!(name, "filename" | "path")
 }
 
-fn build(args: Args, common: &Common) -> anyhow::Result<(impl Tool + use<>, Plan)> {
+fn build(args: Args, common: &mut Common) -> anyhow::Result<(impl Tool + use<>, Plan)> {
     let (assignments, files) = assignments_and_files(&args.words)?;
     let mut updates = Vec::new();
     for (name, source) in assignments {
@@ -120,7 +121,9 @@ fn build(args: Args, common: &Common) -> anyhow::Result<(impl Tool + use<>, Plan
                 true => expression.write_required(item, limit, &mut value),
                 false => expression.write(item, limit, &mut value),
             };
-            evaluated.map_err(|error| Error::Failed(format!("{name}: {}", item.explain(error))))?;
+            evaluated.map_err(|error| {
+                Error::Failed(format!("{name}: {}", unset::explain(error, item)))
+            })?;
             out.set(name, &value)?;
         }
         for deletion in &mut deletions {

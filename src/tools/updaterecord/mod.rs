@@ -110,7 +110,7 @@ fn is_file(word: &str) -> bool {
     })
 }
 
-fn build(args: Args, common: &Common) -> anyhow::Result<(Converter, Plan)> {
+fn build(args: Args, common: &mut Common) -> anyhow::Result<(Converter, Plan)> {
     let (mut assignments, mut files) = (Vec::new(), Vec::new());
     for word in args.words {
         match word.to_str().filter(|word| !is_file(word)) {

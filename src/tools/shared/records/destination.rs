@@ -13,6 +13,7 @@ use crate::format::csv::dialect::Token;
 use crate::format::{self, Encoder, Format, Table, WriteOptions};
 use crate::record::Schema;
 use crate::stage::{self, Error, Framing, Item, Outcome, Output, Plan};
+use crate::tools::shared::content;
 
 const NO_RECEIPTS: &str = "-o cannot take receipts, since the next run would replace rows whose \
     sources are gone; use putfile, after mergecontent if one file is wanted";
@@ -103,9 +104,12 @@ impl Destination {
 
     /// Completes `plan`, and has doubts fail if the result goes to a file.
     pub fn plan(&self, reading: &mut Reading, plan: Plan) -> Plan {
-        reading.is_strict |= self.file.is_some();
-        let framing = if self.file.is_some() { Framing::Plain } else { plan.framing };
-        Plan { framing, in_place: self.is_in_place, ..plan }
+        reading.is_strict |= self.file.is_some() || self.is_in_place;
+        match self.file {
+            Some(_) => Plan { framing: Framing::Plain, ..plan },
+            None if self.is_in_place => Plan { framing: Framing::InPlace, ..plan },
+            None => plan,
+        }
     }
 
     /// The format in which the records of an input in `read` are written.
@@ -180,7 +184,7 @@ impl Destination {
 
     /// Gives new content the name and the `mime.type` of its format.
     pub fn describe(&self, input: &Input, out: &mut Output) -> stage::Result<()> {
-        out.note_compression(input.item, input.compression);
+        content::name_as_uncompressed(input.item, input.compression, out);
         let format = self.format_for(input.format);
         if self.format.is_some() || format != input.format || format.is_binary {
             self.describe_as(format, input.item, out)?;
@@ -206,7 +210,7 @@ impl Destination {
                 "it is also the file of -o, so each run would add the other inputs to it again; \
                  leave it out, or write to another name",
             )),
-            Some(file) => Ok(file.restrict(item.mode())?),
+            Some(file) => Ok(file.restrict(item.attributes().mode())?),
             None => Ok(()),
         }
     }
@@ -271,22 +275,20 @@ impl Destination {
     pub fn finish(&mut self, out: &mut Output) -> anyhow::Result<()> {
         let Some(total) = self.total else { return Ok(()) };
         if let Some(file) = &self.file {
-            if out.has_failures() {
+            if out.report().failures() > 0 {
                 out.report()
                     .say(format_args!("{} is not written, since something failed", file.name));
                 return Ok(());
             } else if total.is_all_filtered() {
-                out.fail_unread(&file.name, all_filtered("it"));
+                out.report().fail(&file.name, all_filtered("it"));
                 return Ok(());
             }
         }
         if let Some((format, table)) = self.joined.take() {
             match self.put(table, format, true, out) {
                 Err(Error::Failed(reason)) => {
-                    out.fail_unread(
-                        self.file.as_ref().map_or("standard output", |it| &it.name),
-                        reason,
-                    );
+                    out.report()
+                        .fail(self.file.as_ref().map_or("standard output", |it| &it.name), reason);
                     return Ok(());
                 }
                 other => other.map_err(Error::into_cause)?,

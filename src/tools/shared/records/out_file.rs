@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::flowfile::{Spool, raw_name};
+use crate::flowfile::{Content, Spool, raw_name};
 use crate::stage::Item;
 use crate::sys::atomic::{self, Draft};
 use crate::text::Compression;
@@ -48,7 +48,8 @@ impl OutFile {
             ["absolute.path", "filename"].map(|it| raw_name::get(item.attributes(), it));
         folder.zip(name).is_some_and(|(folder, name)| {
             atomic::is_same_file(&Path::new(&folder).join(name), &self.target)
-                && fs::metadata(&self.target).is_ok_and(|it| Some(it.len()) == item.known_size())
+                && fs::metadata(&self.target)
+                    .is_ok_and(|it| Some(it.len()) == item.content().map(Content::len))
         })
     }
 

@@ -153,11 +153,11 @@ impl Reading {
     ) -> stage::Result<()> {
         for remark in said.absorb(remarks) {
             match remark.topic {
-                Topic::Doubt(_) if self.is_strict || out.is_unattended() => {
+                Topic::Doubt(_) if self.is_strict || out.is_framed() => {
                     return Err(Error::failed(&remark.text));
                 }
-                Topic::Doubt(_) => out.warn(item, &remark.text),
-                Topic::Notice(_) => out.notice(item, &remark.text),
+                Topic::Doubt(_) => out.report().warn(item.name(), &remark.text),
+                Topic::Notice(_) => out.report().notice(item.name(), &remark.text),
             }
         }
         Ok(())

@@ -28,7 +28,7 @@ pub struct Reading {
     pub infers: bool,
     /// The types that `--schema` gives a result.
     declared: OnceCell<Option<Schema>>,
-    /// A doubt about how a file is read fails it, even where a person could see a warning.
+    /// A doubt about how a file is read fails it even in plain output, as it does in a stream.
     pub is_strict: bool,
     pub allows_empty: bool,
     pub is_all_or_nothing: bool,
@@ -161,9 +161,8 @@ impl Reading {
             is_kept: item.attributes().contains("failure.reason"),
             ..self.clues
         };
-        let whole = item.known_size().map(|_| item.rewindable()).transpose()?;
         let mut detected =
-            Detected::new(content, whole, item.opening(self.options.charset), clues)?;
+            Detected::new(content, item.content(), item.opening(self.options.charset), clues)?;
         let has_sheets = self.options.sheet.as_deref() == Some("*");
         if has_sheets || self.infers {
             detected.spool()?;

@@ -1,0 +1,12 @@
+//! The usual reason why an expression finds a name unset: the input was not a stream.
+
+use crate::expression::EvalError;
+use crate::stage::Item;
+
+pub const PLAIN_INPUT: &str = "; plain input carries no attributes, so give the first stage -F";
+
+/// Why an expression has failed on `item`.
+pub fn explain(error: EvalError, item: &Item) -> String {
+    let hint = if error.is_unset_name() && !item.arrived_framed() { PLAIN_INPUT } else { "" };
+    format!("{error}{hint}")
+}
