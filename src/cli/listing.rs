@@ -1,7 +1,7 @@
 //! FlowFiles described for people, with nothing in them that a terminal would act on.
 
 use std::fmt::Write as _;
-use std::io::{self, Read};
+use std::io;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -31,8 +31,8 @@ pub fn describe_attributes(attributes: &Attributes, size: u64) -> String {
 
 /// A heading, the attributes and the start of the content.
 pub fn describe(attributes: &Attributes, content: &Content) -> io::Result<String> {
-    let (mut text, mut head) = (describe_attributes(attributes, content.len()), Vec::new());
-    content.reader().take(PREVIEW_BYTES).read_to_end(&mut head)?;
+    let mut text = describe_attributes(attributes, content.len());
+    let head = content.part(0..PREVIEW_BYTES)?;
     let head = String::from_utf8_lossy(&head);
     let mut lines = head.lines();
     for line in lines.by_ref().take(PREVIEW_LINES) {

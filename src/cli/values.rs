@@ -22,8 +22,7 @@ pub fn assignments_and_files(
     words: &[OsString],
 ) -> anyhow::Result<(Assignments<'_>, Vec<PathBuf>)> {
     fn assignment(word: &OsString) -> Option<(&str, &str)> {
-        let is_file = |word: &&str| ["/", "./", "../"].iter().any(|start| word.starts_with(start));
-        word.to_str().filter(|word| !is_file(word))?.split_once('=')
+        word.to_str().filter(|word| !starts_as_path(word))?.split_once('=')
     }
     let assignments: Vec<_> = words.iter().map_while(assignment).collect();
     let files = &words[assignments.len()..];
@@ -36,12 +35,8 @@ pub fn assignments_and_files(
     Ok((assignments, files.iter().map(PathBuf::from).collect()))
 }
 
-/// Turns `\n`, `\r`, `\t` and `\\` into those characters. Any other backslash stays.
-pub fn unescape(text: &str) -> String {
-    let pieces = text
-        .split(r"\\")
-        .map(|piece| piece.replace(r"\n", "\n").replace(r"\r", "\r").replace(r"\t", "\t"));
-    pieces.collect::<Vec<_>>().join("\\")
+pub fn starts_as_path(word: &str) -> bool {
+    ["/", "./", "../"].iter().any(|start| word.starts_with(start))
 }
 
 /// `512`, `64KB` or `1.5 MB`, in powers of 1024.
@@ -102,6 +97,11 @@ pub fn show_size(bytes: u64) -> String {
     let power = (bytes.max(1).ilog(1024) as usize).min(units.len() - 1);
     let number = format!("{:.1}", bytes as f64 / 1024_f64.powi(power as i32));
     format!("{} {}", number.trim_end_matches(".0"), units[power])
+}
+
+/// Says that `what` takes more memory than `limit`, the value of `--max-buffer`.
+pub fn over_max_buffer(what: &str, limit: usize) -> String {
+    format!("{what} is over {}; raise --max-buffer", show_size(limit as u64))
 }
 
 /// `1 file`, `2 files`.

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::error::{EvalError, ParseError, SyntaxError};
 use super::eval::Context;
-use super::tree::Node;
+use super::tree::{Call, Node};
 use super::value::Type;
 use super::{Embedded, Expression, Fields, Name, Part};
 use crate::flowfile::Scope;
@@ -63,7 +63,7 @@ impl Condition {
 
     /// As [`Expression::is_sequential`].
     pub fn is_sequential(&self) -> bool {
-        Embedded(self.0.clone()).is_sequential()
+        self.0.has_call(Call::is_sequential)
     }
 
     /// As it was written.

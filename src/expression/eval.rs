@@ -39,6 +39,11 @@ impl<'a> Context<'a> {
         Context { scope, fields: None, limit, work_left: None, trace: None, requires_names }
     }
 
+    /// One in which a name that is not set is an error.
+    pub fn requiring_names(scope: &'a dyn Scope, limit: usize) -> Context<'a> {
+        Context { requires_names: Cell::new(true), ..Context::new(scope, limit) }
+    }
+
     #[inline]
     pub fn of_record(fields: &'a dyn Fields, limit: usize) -> Context<'a> {
         Context { fields: Some(fields), ..Context::new(fields, limit) }

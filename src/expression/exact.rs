@@ -8,7 +8,7 @@ use super::declaration::Outcome;
 use super::error::{EvalError, quoted};
 use super::eval::Context;
 use super::tree::{Call, Chain, Node, Subject};
-use super::value::{Type, Value};
+use super::value::Value;
 use super::{Embedded, Expression, Part};
 use crate::flowfile::Scope;
 use crate::java::date::{Instant, Zone};
@@ -134,9 +134,7 @@ impl Node {
             if let Node::Chain(chain) = node
                 && let Some(name) = chain.name()
             {
-                let is_fallback =
-                    |call: &Call| call.expects_null() && call.function.returns != Type::Boolean;
-                names.push(Name { name, has_fallback: chain.calls.iter().any(is_fallback) });
+                names.push(Name { name, has_fallback: chain.calls.iter().any(Call::is_fallback) });
             }
         });
         names

@@ -32,7 +32,7 @@ use error::ParseError;
 use eval::Context;
 use template::Piece;
 use trace::Trace;
-use tree::Node;
+use tree::{Call, Node};
 
 /// How deep expressions may nest, counting those that `evaluateELString` finds in data.
 const MAX_NESTING: usize = 256;
@@ -85,9 +85,7 @@ impl Expression {
     /// A name is looked up in the FlowFile's properties, then its attributes, then the process's
     /// environment. A value of more than 64 MB on the way is an error.
     pub fn evaluate(&self, flowfile: &FlowFile) -> Result<String, EvalError> {
-        let mut result = String::new();
-        self.write(flowfile, DEFAULT_LIMIT, &mut result)?;
-        Ok(result)
+        self.text(flowfile, DEFAULT_LIMIT)
     }
 
     fn compile_nested(source: &str, depth: usize) -> Result<Expression, SyntaxError> {
@@ -103,7 +101,23 @@ impl Expression {
         Ok(Expression { parts: parts.collect::<Result<_, _>>()?, source: source.to_owned() })
     }
 
-    /// Appends the result to `out`. No value on the way may exceed `limit` bytes.
+    /// The result. No value on the way may exceed `limit` bytes.
+    pub(crate) fn text(&self, scope: &dyn Scope, limit: usize) -> Result<String, EvalError> {
+        let mut text = String::new();
+        self.write(scope, limit, &mut text).map(|()| text)
+    }
+
+    /// What [`write_required`](Self::write_required) writes.
+    pub(crate) fn required_text(
+        &self,
+        scope: &dyn Scope,
+        limit: usize,
+    ) -> Result<String, EvalError> {
+        let mut text = String::new();
+        self.write_required(scope, limit, &mut text).map(|()| text)
+    }
+
+    /// Appends the [result](Self::text) to `out`.
     pub(crate) fn write(
         &self,
         scope: &dyn Scope,
@@ -121,9 +135,7 @@ impl Expression {
         limit: usize,
         out: &mut String,
     ) -> Result<(), EvalError> {
-        let context = Context::new(scope, limit);
-        context.requires_names.set(true);
-        self.write_in(&context, out)
+        self.write_in(&Context::requiring_names(scope, limit), out)
     }
 
     fn write_in(&self, context: &Context, out: &mut String) -> Result<(), EvalError> {
@@ -235,27 +247,25 @@ impl Embedded {
         limit: usize,
         out: &mut String,
     ) -> Result<(), EvalError> {
-        let context = Context::new(scope, limit);
-        context.requires_names.set(true);
-        context.evaluate(&self.0)?.write(out);
+        Context::requiring_names(scope, limit).evaluate(&self.0)?.write(out);
         Ok(())
     }
 
     /// Whether the result may depend on the order of evaluations, as that of `nextInt()` does.
     pub(crate) fn is_sequential(&self) -> bool {
-        self.0.has_call(|call| matches!(call.function.name, "nextInt" | "evaluateELString"))
+        self.0.has_call(Call::is_sequential)
     }
 
     /// Whether its last step is `urlEncode()`, apart from any fallback for a missing value.
     pub(crate) fn is_url_encoded(&self) -> bool {
         let Node::Chain(chain) = &self.0 else { return false };
-        let mut names = chain.calls.iter().rev().map(|call| call.function.name);
-        names.find(|name| !matches!(*name, "replaceNull" | "replaceEmpty")) == Some("urlEncode")
+        let last = chain.calls.iter().rfind(|call| !call.is_fallback());
+        last.is_some_and(|call| call.function.name == "urlEncode")
     }
 
     /// Whether it says what a missing or empty value becomes.
     pub(crate) fn has_fallback(&self) -> bool {
-        self.0.has_call(|call| matches!(call.function.name, "replaceNull" | "replaceEmpty"))
+        self.0.has_call(Call::is_fallback)
     }
 
     /// Whether it is a `#{name}`.

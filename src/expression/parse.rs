@@ -5,6 +5,7 @@ use super::tree::{Call, Chain, Node, Subject};
 use super::value::Value;
 use super::{MAX_NESTING, check, functions, template};
 use crate::java::number::{Number, is_digits, without_sign};
+use crate::java::unescape;
 
 /// Parses the expression or parameter at `span`, which lies inside `depth` others.
 pub(super) fn embedded(source: &str, span: Span, depth: usize) -> Result<Node, ParseError> {
@@ -292,20 +293,4 @@ fn unescape_quotes(raw: &str) -> (String, Vec<usize>) {
         escaped = c == '\\' && !escaped;
     }
     (text, dropped)
-}
-
-/// Resolves `\n`, `\r`, `\t` and `\\`. Any other backslash stays, as regexes need.
-fn unescape(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        let escape = chars.next_if(|next| c == '\\' && matches!(next, 'n' | 'r' | 't' | '\\'));
-        plain.push(match escape {
-            Some('n') => '\n',
-            Some('r') => '\r',
-            Some('t') => '\t',
-            _ => c,
-        });
-    }
-    plain
 }

@@ -77,14 +77,10 @@ fn braces_after_dollars(text: &str, wanted: Run) -> Braces {
                 closed.push(brace - 1..end);
                 at = end;
             }
-            Err(unclosed) => {
-                let unclosed = Some(unclosed);
-                return Braces { closed, unclosed };
-            }
+            Err(unclosed) => return Braces { closed, unclosed: Some(unclosed) },
         }
     }
-    let unclosed = None;
-    Braces { closed, unclosed }
+    Braces { closed, unclosed: None }
 }
 
 fn end_of_braces(text: &str, brace: usize) -> Result<usize, Span> {

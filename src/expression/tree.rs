@@ -121,8 +121,17 @@ impl Chain {
 impl Call {
     /// Whether it is a test or a fallback, and so has a use for a null subject.
     pub fn expects_null(&self) -> bool {
-        self.function.returns == Type::Boolean
-            || matches!(self.function.name, "replaceNull" | "replaceEmpty")
+        self.function.returns == Type::Boolean || self.is_fallback()
+    }
+
+    /// Whether it says what a missing or empty value becomes.
+    pub fn is_fallback(&self) -> bool {
+        matches!(self.function.name, "replaceNull" | "replaceEmpty")
+    }
+
+    /// Whether its result may depend on the order of evaluations.
+    pub fn is_sequential(&self) -> bool {
+        matches!(self.function.name, "nextInt" | "evaluateELString")
     }
 
     fn may_read(&self, wanted: &str) -> bool {

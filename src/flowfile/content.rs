@@ -1,7 +1,9 @@
 //! Content that can be read any number of times, at flat memory whatever its size.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
@@ -52,6 +54,24 @@ impl Content {
                 Self::joined(parts.collect())
             }
         }
+    }
+
+    /// The bytes in `range`, as far as it has them.
+    #[inline]
+    pub(crate) fn part(&self, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
+        let (start, end) = (range.start.min(self.len()), range.end.min(self.len()));
+        if let Some(bytes) = self.in_memory() {
+            return Ok(bytes[start as usize..end as usize].into());
+        }
+        let mut bytes = Vec::new();
+        self.slice(start, end - start).reader().read_to_end(&mut bytes)?;
+        Ok(bytes.into())
+    }
+
+    /// The last bytes, up to `length` of them.
+    #[inline]
+    pub(crate) fn tail(&self, length: u64) -> io::Result<Cow<'_, [u8]>> {
+        self.part(self.len().saturating_sub(length)..self.len())
     }
 
     /// The size in bytes.

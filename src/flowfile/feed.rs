@@ -8,8 +8,8 @@ use indicatif::ProgressBar;
 
 use super::{BLOCK, Content, MAGIC, Spool};
 use crate::sys::idle::Idle;
-use crate::sys::os;
 use crate::sys::outlet::Outlet;
+use crate::sys::{for_each_block, os};
 
 pub struct Feed {
     file: File,
@@ -64,15 +64,8 @@ impl Feed {
     /// Reads to the end and gives all of the input.
     pub fn spool(&mut self) -> io::Result<Content> {
         self.record()?;
-        self.skip_rest()?;
+        for_each_block(&mut *self, |_| io::Result::Ok(()))?;
         self.copy.take().unwrap_or_default().finish()
-    }
-
-    fn skip_rest(&mut self) -> io::Result<()> {
-        while let length @ 1.. = self.fill_buf()?.len() {
-            self.consume(length);
-        }
-        Ok(())
     }
 
     /// Whether a read would still have to wait after `timeout`.

@@ -109,6 +109,11 @@ impl Error {
         Error::Failed(format!("{reason:#}"))
     }
 
+    /// Fails the FlowFile if it `is_to_blame`, and otherwise ends the run.
+    pub fn failed_if(is_to_blame: bool, reason: String) -> Self {
+        if is_to_blame { Error::Failed(reason) } else { Error::Fatal(anyhow::anyhow!(reason)) }
+    }
+
     /// Gives a failure another text, made of the one that it has. A fatal error stays as it is.
     pub fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
         match self {

@@ -86,6 +86,12 @@ impl Zone {
         .seconds()
     }
 
+    /// The point in time at which its clocks show `local`. Both count nanoseconds since 1970.
+    pub fn to_utc(&self, local: i128) -> Result<i128, Error> {
+        let local = Instant::from_nanos(local)?.at_offset(0);
+        Ok(local.at_offset(self.offset_for(local, None)).to_nanos())
+    }
+
     pub(super) fn skips(&self, local: Local) -> bool {
         matches!(self.offsets_for(local), AmbiguousOffset::Gap { .. })
     }
@@ -156,13 +162,5 @@ impl FromStr for Zone {
                  or an offset such as +02:00",
             )),
         }
-    }
-}
-
-impl Zone {
-    /// The point in time at which its clocks show `local`. Both count nanoseconds since 1970.
-    pub fn to_utc(&self, local: i128) -> Result<i128, Error> {
-        let local = super::Instant::from_nanos(local)?.at_offset(0);
-        Ok(local.at_offset(self.offset_for(local, None)).to_nanos())
     }
 }

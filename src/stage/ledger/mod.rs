@@ -30,11 +30,13 @@ pub struct Ledger {
     arrived: u64,
     released: u64,
     backlog: Backlog,
-    /// The sources of the FlowFile in hand, unless it is just that of the next receipt to arrive.
+    /// The sources of the FlowFile in hand, if it names them, and what has been counted for it.
     current: Option<(Claim, Tally)>,
+    /// What has been counted for the source of the next receipt to arrive.
     next: Tally,
-    /// Tallies of runs of sources: by the first and last of the run, and once it has begun by the last.
+    /// Tallies that each belong to a run of sources, by the first and the last of those.
     ahead: BTreeMap<(u64, u64), Tally>,
+    /// The tallies whose first receipt has gone on, by their last source.
     begun: BTreeMap<u64, Tally>,
     /// How many claims start at each source.
     claims: BTreeMap<u64, usize>,
@@ -151,8 +153,8 @@ impl Ledger {
         self.current.is_some() || self.released < self.arrived
     }
 
-    /// The sources of the FlowFile in hand among the receipts that are yet to be written, unless
-    /// it is just the next.
+    /// Which of the receipts that are yet to be written belong to the FlowFile in hand. `None` if
+    /// that is only the next one.
     pub fn sources_ahead(&self) -> Option<String> {
         match &self.current {
             Some((held, _)) => held.sources.relative_to(self.released),

@@ -88,12 +88,12 @@ impl Output {
             .into()
     }
 
-    /// Sets `filename` on new content, and leaves that of `original` as it is.
+    /// Sets `filename` as [`set_on_result`](Self::set_on_result) does, to a name of any bytes.
     pub fn rename_result(&mut self, name: &Path) {
         raw_name::set(&mut self.pending.of_results, "filename", name.as_os_str());
     }
 
-    /// As [`set`](Self::set), for new content and not for `original`.
+    /// As [`set`](Self::set), only on new content and not on the FlowFile as it came.
     pub fn set_on_result(&mut self, name: &str, value: &str) {
         self.pending.of_results.set(name, value);
     }

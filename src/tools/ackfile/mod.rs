@@ -138,7 +138,7 @@ impl Ackfile {
         Ok((ackfile, plan))
     }
 
-    /// Why the pipeline's account of a source does not let it go.
+    /// Why the source must stay, going by its receipt.
     fn objection(&self, receipt: &Receipt) -> Option<String> {
         let undelivered = || {
             let queue = receipt.marked(Mark::Undelivered).filter(|_| !receipt.is_teed())?;
@@ -183,8 +183,8 @@ impl Ackfile {
         self.write_report(Some(file), &account)
     }
 
-    /// Keeps the next run from doubling what this one delivered of a file that stays, and gives
-    /// what the user needs to know about that.
+    /// For a file that stays though part of it was delivered: keeps the next run from delivering
+    /// that part again, and gives a sentence about it for the message.
     fn guard_rerun(&mut self, receipt: &Receipt, file: &Path, is_objected: bool) -> String {
         if receipt.count(Count::Delivered) == 0 {
             return String::new();
@@ -291,7 +291,7 @@ impl Tool for Ackfile {
     }
 }
 
-/// Tells if the source will not find it there.
+/// Gives a reason if the source reads another state file, and so will not find the cursor.
 fn store_cursor(state: &mut Recorder, key: &str, json: &str) -> io::Result<Option<String>> {
     let Some((origin, place)) = Origin::split(json) else {
         return state.note_cursor(key, json).map(|()| None);

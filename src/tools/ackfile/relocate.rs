@@ -40,8 +40,8 @@ impl<'a> Source<'a> {
         &self.metadata
     }
 
-    /// A file that its `depth` nearest folders have kept from others must keep them out itself,
-    /// if those of `target` do not.
+    /// Narrows the file's own mode if the `depth` folders above it keep out users whom those above
+    /// `target` would let in.
     fn keep_private(&self, target: &Path, depth: usize) -> io::Result<()> {
         let mask_above = |file: &Path| {
             let mut folders = file.ancestors().take(depth).map(atomic::folder_of);

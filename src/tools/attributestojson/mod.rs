@@ -11,6 +11,7 @@ use anyhow::Context;
 use indexmap::IndexMap;
 
 use super::shared::records::ValueArgs;
+use crate::cli::values::starts_as_path;
 use crate::cli::{Common, Manual};
 use crate::flowfile::{Scope, check_settable};
 use crate::import;
@@ -111,11 +112,8 @@ impl AttributesToJson {
     fn new(mut args: Args, _: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (mut names, mut files) = (Vec::new(), Vec::<PathBuf>::new());
         for word in std::mem::take(&mut args.words) {
-            let is_file = |word: &&str| {
-                ["/", "./", "../"].iter().any(|start| word.starts_with(start))
-                    || word.ends_with(".ff")
-                    || *word == "-"
-            };
+            let is_file =
+                |word: &&str| starts_as_path(word) || word.ends_with(".ff") || *word == "-";
             match word.to_str().filter(|word| !is_file(word)) {
                 Some(list) => names.extend(list.split(',').map(|name| name.trim().to_owned())),
                 None => files.push(word.into()),

@@ -7,7 +7,7 @@ mod process;
 mod script;
 mod shell;
 
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
@@ -25,7 +25,7 @@ use crate::stage::{
 use crate::sys::parallel::Workers;
 use args::Args;
 use exchange::Exchange;
-use process::{Ending, Finished, Process};
+use process::{Finished, Process};
 
 const MANUAL: Manual = Manual {
     name: "executescript",
@@ -165,13 +165,11 @@ impl Executescript {
         if let Some(program) = words[0].as_constant().filter(|_| !is_moved) {
             ensure!(can_be_found(program), "cannot find the program '{program}'");
         }
-        let (purpose, role) = match (args.sink, args.keep_content) {
-            (true, _) => (Purpose::Deliver, Role::Sink { tee: args.tee }),
-            (_, true) => (Purpose::Inspect, Role::Filter),
-            _ => (
-                args.output_attribute.map_or(Purpose::Rewrite, Purpose::SetAttribute),
-                Role::Filter,
-            ),
+        let purpose = match args.output_attribute {
+            Some(name) => Purpose::SetAttribute(name),
+            None if args.sink => Purpose::Deliver,
+            None if args.keep_content => Purpose::Inspect,
+            None => Purpose::Rewrite,
         };
         let mut outage_statuses: Vec<_> = args.outage_status.into_iter().map(i32::from).collect();
         let sends_nonzero = common.queues.mention(NONZERO);
@@ -192,35 +190,24 @@ impl Executescript {
             limit: common.max_buffer,
             workers: Workers::start(args.jobs.get(), |job: stage::Result<Running>| job?.finish())?,
         };
-        Ok((
-            tool,
-            Plan {
-                role,
-                duplicates_on_rerun: args.sink,
-                framing,
-                reads_uuid: true,
-                reads_size: true,
-                ..Plan::reading(args.files)
-            },
-        ))
+        let role = if args.sink { Role::Sink { tee: args.tee } } else { Role::Filter };
+        let plan =
+            Plan { role, framing, duplicates_on_rerun: args.sink, ..Plan::reading(args.files) };
+        // The program is given every attribute and property.
+        Ok((tool, plan.for_expressions(|_| true)))
     }
 
     fn start(&self, item: &Item) -> stage::Result<Running> {
-        let evaluate = |expression: &Expression| {
-            let mut text = String::new();
-            expression.write(item, self.limit, &mut text).map(|()| text).map_err(Error::failed)
-        };
         let words = self.words.iter().map(|word| script::evaluate(word, item, self.limit));
         let words = words.collect::<Result<Vec<_>, _>>().map_err(Error::failed)?;
         let mut words = script::command_line(&words).map_err(Error::Failed)?;
         let program = words.remove(0);
         let mut command = Command::new(&program);
         for (name, value) in &self.environment {
-            command.env(name, evaluate(value)?);
+            command.env(name, value.text(item, self.limit).map_err(Error::failed)?);
         }
         if let Some(expression) = &self.working_dir {
-            let mut dir = String::new();
-            (expression.write_required(item, self.limit, &mut dir))
+            let dir = (expression.required_text(item, self.limit))
                 .map_err(|error| Error::Failed(format!("--working-dir: {error}")))?;
             if self.creates_dir {
                 std::fs::create_dir_all(&dir)
@@ -228,27 +215,20 @@ impl Executescript {
             }
             if !Path::new(&dir).is_dir() {
                 let message = format!("--working-dir: {dir} is not a folder");
-                let is_fixed = expression.as_constant().is_some();
-                return Err(if is_fixed {
-                    Error::Fatal(anyhow!(message))
-                } else {
-                    Error::Failed(message)
-                });
+                return Err(Error::failed_if(expression.as_constant().is_none(), message));
             }
             command.current_dir(dir);
         }
         let exchange = Exchange::prepare(item, command.args(words))?;
         let process = Process::start(command, self.timeout).map_err(|error| {
-            let message = format!("cannot run '{program}': {error}");
-            match error.kind() {
-                ErrorKind::InvalidInput | ErrorKind::ArgumentListTooLong => Error::Failed(message),
-                ErrorKind::NotFound | ErrorKind::PermissionDenied
-                    if self.words[0].as_constant().is_none() =>
-                {
-                    Error::Failed(message)
+            let is_to_blame = match error.kind() {
+                ErrorKind::InvalidInput | ErrorKind::ArgumentListTooLong => true,
+                ErrorKind::NotFound | ErrorKind::PermissionDenied => {
+                    self.words[0].as_constant().is_none()
                 }
-                _ => Error::Fatal(anyhow!(message)),
-            }
+                _ => false,
+            };
+            Error::failed_if(is_to_blame, format!("cannot run '{program}': {error}"))
         })?;
         let content = item.rewindable()?;
         let content = if self.gives_content { content.clone() } else { Content::default() };
@@ -262,23 +242,21 @@ impl Executescript {
     }
 
     fn collect(&self, job: Job<Finished>, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let Job { program, exchange, state: Finished { ending, output, errors } } = job;
+        let Job { program, exchange, state: Finished { status, output, errors } } = job;
         let reason = |how: &str| match errors.as_str() {
             "" => format!("{program} {how}"),
             _ => format!("{program} {how}: {errors}"),
         };
-        let status = match ending {
-            Ending::Exited(status) => status,
-            Ending::TimedOut => ExitStatus::from_raw(signal_hook::consts::SIGKILL),
-        };
+        let is_timed_out = status.is_none();
+        let status = status.unwrap_or(ExitStatus::from_raw(signal_hook::consts::SIGKILL));
         let code = status.code().unwrap_or(128 + status.signal().unwrap_or(0));
         out.set_on_failure_too("execution.command", &program)?;
         out.set_on_failure_too("execution.status", &code.to_string())?;
         out.set_on_failure_too("execution.error", &errors)?;
         let exited = reason(&format!("exited with status {code}"));
-        match (ending, status.signal()) {
-            (Ending::TimedOut, _) => return Err(Error::Failed(reason("timed out (--timeout)"))),
-            (_, Some(signal)) => {
+        match status.signal() {
+            _ if is_timed_out => return Err(Error::Failed(reason("timed out (--timeout)"))),
+            Some(signal) => {
                 return Err(Error::Failed(reason(&format!("was killed by signal {signal}"))));
             }
             _ if code == 0 => {}
@@ -298,11 +276,10 @@ impl Executescript {
         match &self.purpose {
             Purpose::Rewrite => Ok(output.copy_to(out).map(|()| Outcome::Rewritten)?),
             Purpose::SetAttribute(name) => {
-                let mut bytes = Vec::new();
-                output.reader().take(MAX_ATTRIBUTE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+                let bytes = output.part(0..MAX_ATTRIBUTE_BYTES as u64 + 1)?;
                 let text = String::from_utf8_lossy(&bytes);
                 out.set(name, &text)?;
-                if text.as_bytes() != bytes {
+                if text.as_bytes() != &*bytes {
                     return Err(Error::Failed(format!(
                         "the output of {program} is not UTF-8, as an attribute must be"
                     )));

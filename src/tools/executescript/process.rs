@@ -25,15 +25,10 @@ pub struct Process {
 }
 
 pub struct Finished {
-    pub ending: Ending,
+    /// `None` if it was killed at its deadline.
+    pub status: Option<ExitStatus>,
     pub output: Content,
     pub errors: String,
-}
-
-#[derive(Clone, Copy)]
-pub enum Ending {
-    Exited(ExitStatus),
-    TimedOut,
 }
 
 impl Process {
@@ -63,7 +58,7 @@ impl Process {
             self.child.kill().and_then(|()| self.child.wait())?;
         }
         Ok(Finished {
-            ending: status?.map_or(Ending::TimedOut, Ending::Exited),
+            status: status?,
             output: output.finish()?,
             errors: String::from_utf8_lossy(&errors).trim().to_owned(),
         })

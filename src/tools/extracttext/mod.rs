@@ -11,7 +11,7 @@ use anyhow::{Context, ensure};
 
 use super::shared::content;
 use super::shared::unmatched::{self, UNMATCHED};
-use crate::cli::values::{assignments_and_files, show_size};
+use crate::cli::values::{assignments_and_files, over_max_buffer};
 use crate::cli::{Common, Manual, Relationship};
 use crate::flowfile::check_settable;
 use crate::import;
@@ -119,10 +119,9 @@ impl ExtractText {
     fn read(&self, item: &Item) -> stage::Result<(Vec<u8>, Charset)> {
         let mut text = content::text(item, self.args.charset)?;
         let bytes = text.read_all(self.limit)?.ok_or_else(|| {
-            Error::failed(format_args!(
-                "the content is over {}; raise --max-buffer, or put splittext -F first",
-                show_size(self.limit as u64)
-            ))
+            Error::Failed(
+                over_max_buffer("the content", self.limit) + ", or put splittext -F first",
+            )
         })?;
         Ok((bytes, text.encoding.charset))
     }

@@ -126,27 +126,23 @@ impl Flowcat {
             input: Input::Files(files),
             ..Plan::default()
         };
-        Ok((
-            Flowcat {
-                view,
-                log: args.log,
-                logs_content: !args.no_content,
-                message,
-                keep: args.keep,
-                copies: args.copies,
-                limit: common.max_buffer,
-            },
-            plan,
-        ))
+        let flowcat = Flowcat {
+            view,
+            log: args.log,
+            logs_content: !args.no_content,
+            message,
+            keep: args.keep,
+            copies: args.copies,
+            limit: common.max_buffer,
+        };
+        Ok((flowcat, plan))
     }
 }
 
 impl Tool for Flowcat {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         if let Some(message) = &self.message {
-            let mut text = String::new();
-            message.write(item, self.limit, &mut text).map_err(Error::failed)?;
-            out.report().say(text);
+            out.report().say(message.text(item, self.limit).map_err(Error::failed)?);
         }
         if self.log {
             let (attributes, content) = (item.attributes(), item.rewindable()?);

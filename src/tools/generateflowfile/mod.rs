@@ -110,12 +110,11 @@ impl Source for Generator {
                 (FlowFile::new(self.attributes.clone(), Vec::new()), identity::random());
             flowfile.attributes.set_default("filename", || uuid.clone());
             flowfile.attributes.set("uuid", &uuid);
-            let mut text = String::new();
-            if let Err(error) = self.text.write(&flowfile, self.limit, &mut text) {
+            let text = self.text.text(&flowfile, self.limit).inspect_err(|error| {
                 out.report().fail("TEXT", format_args!("FlowFile {}: {error}", position + 1));
                 receipt.hold("generateflowfile: TEXT could not be evaluated");
-                continue;
-            }
+            });
+            let Ok(text) = text else { continue };
             flowfile.content =
                 self.args.size.map_or(Ok(text.into_bytes().into()), |size| self.random(size))?;
             out.emit(Item::made(flowfile, None), &Attributes::new(), origin)?;

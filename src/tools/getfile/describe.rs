@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use uzers::{Groups, Users, UsersCache};
 
 use crate::flowfile::Attributes;
-use crate::tools::shared::file_attributes::{MODIFIED, PERMISSIONS, TIME_FORMAT, permissions};
+use crate::tools::shared::file_attributes::{MODIFIED, PERMISSIONS, local_time, permissions};
 
 pub struct Describer {
     accounts: UsersCache,
@@ -38,8 +38,7 @@ impl Describer {
             ("file.creationTime", file.created().or_else(|_| file.modified())),
         ] {
             if let Some(time) = time.ok().and_then(|time| Timestamp::try_from(time).ok()) {
-                let local = time.to_zoned_datetime(self.zone.clone());
-                attributes.set(name, &local.strftime(TIME_FORMAT).to_string());
+                attributes.set(name, &local_time(time, &self.zone));
             }
         }
         attributes

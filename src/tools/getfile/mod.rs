@@ -195,7 +195,8 @@ impl Getfile {
             is_unattended: self.is_unattended(),
             unpacks: *unpack,
         };
-        // Listing first gives the waits one end, and keeps what this run adds out of it.
+        // With a list made first, the waits for files to become quiet overlap, and files that this
+        // run writes are not found.
         let lists_first = self.is_unattended() || *unpack || state.is_some();
         let mut remembered = Remembered::new(state.as_deref());
         let (mut has_found, mut near_miss) = (false, None);

@@ -1,12 +1,13 @@
 //! Reading a file that someone else may be writing.
 
 use std::fs::{File, Metadata};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::flowfile::{BLOCK, Content, Spool};
+use crate::sys::for_each_block;
 use crate::sys::version::Version;
 
 /// A file that has not been written for this long is taken as complete.
@@ -32,7 +33,7 @@ impl From<anyhow::Error> for Error {
     }
 }
 
-/// What ends the run on the outside, and what is wrong with one file on the inside.
+/// The outer error ends the run. The inner one is only about one file.
 pub fn split<T>(result: Result<T>) -> anyhow::Result<io::Result<T>> {
     match result {
         Ok(value) => Ok(Ok(value)),
@@ -53,13 +54,9 @@ pub fn read(path: &Path) -> Result<Snapshot> {
     let size = file.metadata()?.len();
     // The files of /proc state no size.
     let (limit, block) = if size == 0 { (u64::MAX, 4096) } else { (size, size.min(BLOCK as u64)) };
-    let mut blocks = BufReader::with_capacity(block as usize, (&file).take(limit));
+    let blocks = BufReader::with_capacity(block as usize, (&file).take(limit));
     let mut spool = Spool::default();
-    while let block @ [_, ..] = blocks.fill_buf()? {
-        let length = block.len();
-        spool.write_all(block).map_err(anyhow::Error::from)?;
-        blocks.consume(length);
-    }
+    for_each_block(blocks, |block| spool.write_all(block).map_err(|it| Error::Fatal(it.into())))?;
     let content = spool.finish().map_err(anyhow::Error::from)?;
     Ok(Snapshot { content, version_after: Version::of(&file.metadata()?) })
 }

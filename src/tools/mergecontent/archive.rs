@@ -18,18 +18,7 @@ pub fn zip(members: &Members, keeps_paths: bool) -> stage::Result<Content> {
     let mut archive = zip::ZipWriter::new_stream(&mut spool);
     for member in members.iter() {
         let member = member?;
-        // A zip has the time that the wall clock showed.
-        let time = modified(&member).and_then(|time| {
-            let time = time.to_datetime().ok()?;
-            let [month, day, hour, minute, second] =
-                [time.month(), time.day(), time.hour(), time.minute(), time.second()];
-            let year = time.year().try_into().ok()?;
-            let parts = [month, day, hour, minute, second].map(i8::cast_unsigned);
-            zip::DateTime::from_date_and_time(
-                year, parts[0], parts[1], parts[2], parts[3], parts[4],
-            )
-            .ok()
-        });
+        let time = modified(&member).and_then(|time| zip_time(time.to_datetime().ok()?));
         let options = SimpleFileOptions::default()
             .compression_method(zip::CompressionMethod::Deflated)
             .last_modified_time(time.unwrap_or_default())
@@ -42,6 +31,15 @@ pub fn zip(members: &Members, keeps_paths: bool) -> stage::Result<Content> {
     }
     archive.finish().map_err(io::Error::from)?;
     Ok(spool.finish()?)
+}
+
+/// A zip has the time that the wall clock showed.
+fn zip_time(time: jiff::civil::DateTime) -> Option<zip::DateTime> {
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()]
+            .map(i8::cast_unsigned);
+    let year = time.year().try_into().ok()?;
+    zip::DateTime::from_date_and_time(year, month, day, hour, minute, second).ok()
 }
 
 pub fn tar(members: &Members, keeps_paths: bool) -> stage::Result<Content> {

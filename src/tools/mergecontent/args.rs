@@ -13,6 +13,7 @@ use crate::cli::{Common, values};
 use crate::expression::{EvalError, Expression, Part};
 use crate::flowfile::{Content, Scope};
 use crate::format;
+use crate::java::unescape;
 use crate::stage::{self, Error, Item};
 use crate::tools::shared::records::{self, StyleArgs};
 
@@ -32,8 +33,9 @@ pub struct Args {
 
     /// Join the members as records, into one table
     ///
-    /// Its format is csv, json, ndjson, xml, xlsx, avro or parquet. The members may have any formats and any columns, and are read as convertrecord reads them without
-    /// flags. A bad record fails alone.
+    /// Its format is csv, json, ndjson, xml, xlsx, avro or parquet. The members may have any formats
+    /// and any columns, and are read as convertrecord reads them without flags. A bad record fails
+    /// alone.
     #[arg(long, value_name = "FORMAT", value_parser = records::output_format(), hide_possible_values = true)]
     #[arg(conflicts_with_all = ["format", "header", "demarcator", "footer"])]
     output_format: Option<&'static format::Format>,
@@ -261,8 +263,7 @@ impl Settings {
             Some(by) => match by.as_constant() {
                 Some(name) => name,
                 None => {
-                    let mut name = String::new();
-                    by.write(item, self.limit, &mut name).map_err(Error::failed)?;
+                    let name = by.text(item, self.limit).map_err(Error::failed)?;
                     return Ok(item.get(&name).unwrap_or(name.into()));
                 }
             },
@@ -296,7 +297,7 @@ impl Delimiter {
         let mut text = String::new();
         for part in expression.parts() {
             match part {
-                Part::Text(typed) => text.push_str(&values::unescape(typed)),
+                Part::Text(typed) => text.push_str(&unescape(typed)),
                 Part::Embedded(embedded) => embedded.write(item, limit, &mut text)?,
             }
         }

@@ -32,7 +32,8 @@ pub struct Bin {
     count: u64,
     /// The same as `count`, unless records are counted.
     entries: u64,
-    /// Plain output would show the seam between two such bins, as a second header or a broken file.
+    /// It takes any number of members, because a second such bin in plain output would repeat the
+    /// header or break the file.
     pub is_all_of_plain_output: bool,
     delimiters: Delimiters,
     body: Body,
@@ -169,7 +170,7 @@ impl Bin {
     /// For a bin whose input was cut short. The next run fills it further, so writing it now
     /// would store its members twice.
     pub fn abandon(self, open: &mut Open) -> anyhow::Result<()> {
-        let nothing = Item::made(FlowFile::new(Attributes::new(), Vec::new()), None);
+        let nothing = Item::default();
         open.produce(&self.claim, &nothing, |out| {
             let cause =
                 "the input ended before its receipt, so the last bin is left for the next run";
@@ -285,7 +286,7 @@ impl Bin {
     }
 }
 
-/// A tag stays, where it stands in place of an extension.
+/// `name` with the extension of `format`. A tag at its end is not taken for an old extension.
 fn with_extension_of(format: &format::Format, name: &str) -> String {
     let name = without_compression(name.into());
     let has_extension = name.extension().is_some_and(|it| it.len() < TAG_LENGTH);

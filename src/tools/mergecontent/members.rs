@@ -1,7 +1,6 @@
 //! The members of a bin, kept as they came, for a join that needs all of them or may fail.
 
-use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 
 use crate::flowfile::{Attributes, Content, FlowFile, Reader, Spill, SpillBuffer, put_header};
@@ -91,24 +90,6 @@ impl Members {
     pub fn first(&self) -> stage::Result<FlowFile> {
         Ok(self.iter().next().expect("a bin has a member")?)
     }
-}
-
-/// The bytes of `content` in `range`, as far as it has them.
-#[inline]
-pub fn part_of(content: &Content, range: Range<u64>) -> io::Result<Cow<'_, [u8]>> {
-    let (start, end) = (range.start.min(content.len()), range.end.min(content.len()));
-    if let Some(bytes) = content.in_memory() {
-        return Ok(bytes[start as usize..end as usize].into());
-    }
-    let mut bytes = Vec::new();
-    content.slice(start, end - start).reader().read_to_end(&mut bytes)?;
-    Ok(bytes.into())
-}
-
-/// The last bytes of `content`, up to `length` of them.
-#[inline]
-pub fn tail_of(content: &Content, length: u64) -> io::Result<Cow<'_, [u8]>> {
-    part_of(content, content.len().saturating_sub(length)..content.len())
 }
 
 #[inline]

@@ -3,14 +3,15 @@
 //! Pieces may have been edited or converted on their way. Each function here gives `None` for
 //! pieces that are no longer what was cut, and those are merged as any other members are.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, Write};
 
-use super::members::{Members, copy_part, name_of, part_of, tail_of};
+use super::members::{Members, copy_part, name_of};
 use super::tables;
 use super::text::{self, LineEnds};
 use crate::flowfile::{Content, FlowFile, Spool};
 use crate::json;
 use crate::stage::{self, Error};
+use crate::sys::for_each_block;
 use crate::text::{foreign, lines};
 use crate::tools::shared::seams::{Gaps, Header, Pieces, Split, line_end_of};
 
@@ -24,7 +25,7 @@ pub fn rejoin(members: &Members, split: &Split) -> stage::Result<Option<Content>
         Pieces::Lines | Pieces::Records | Pieces::Bytes => {}
     }
     let first = members.first()?;
-    let start = part_of(&first.content, 0..LONGEST_HEADER.max(header_size(split)))?;
+    let start = first.content.part(0..LONGEST_HEADER.max(header_size(split)))?;
     let has_header = split.header.as_ref().is_some_and(|header| header.starts(&start));
     let holds_records = split.into == Pieces::Records || split.header.is_some();
     if !has_header && !is_as_cut(&first) && split.into != Pieces::Bytes {
@@ -83,16 +84,15 @@ fn edited_header<'a>(
 }
 
 pub fn filled_lines(text: &Content) -> io::Result<u64> {
-    let (mut reader, mut count, mut is_at_start) = (text.reader(), 0, true);
-    while let block @ [_, ..] = reader.fill_buf()? {
+    let (mut count, mut is_at_start) = (0, true);
+    for_each_block(text.reader(), |block| {
         for byte in block {
             let ends_line = matches!(byte, b'\r' | b'\n');
             count += u64::from(is_at_start && !ends_line);
             is_at_start = ends_line;
         }
-        let length = block.len();
-        reader.consume(length);
-    }
+        io::Result::Ok(())
+    })?;
     Ok(count)
 }
 
@@ -120,7 +120,7 @@ impl Lines<'_> {
     /// False if `piece` has another header than the first.
     fn add(&mut self, piece: &FlowFile, is_first: bool, out: &mut Spool) -> stage::Result<bool> {
         let (content, gaps) = (&piece.content, gaps_of(piece)?);
-        let start = part_of(content, 0..self.header.len() as u64 + 8)?;
+        let start = content.part(0..self.header.len() as u64 + 8)?;
         let Some(rest) = start.strip_prefix(self.header) else { return Ok(content.is_empty()) };
         let body_start = match &self.split.header {
             None if is_first && !gaps.before.is_empty() => {
@@ -179,12 +179,12 @@ fn values(members: &Members, split: &Split) -> stage::Result<Option<Content>> {
         let piece = piece?;
         let (content, gaps) = (&piece.content, gaps_of(&piece)?);
         out.write_all(&gaps.before.0)?;
-        let start = || part_of(content, 0..1);
+        let start = || content.part(0..1);
         let is_string = gaps.unquoted
             && (gaps.size == Some(content.len())
                 || !(matches!(*start()?, [b'{' | b'[']) && is_one_value(content)?));
         if is_string {
-            let bytes = part_of(content, 0..content.len())?;
+            let bytes = content.part(0..content.len())?;
             let Ok(text) = str::from_utf8(&bytes) else { return Ok(None) };
             quoted.clear();
             json::write_string(text, &mut quoted);
@@ -207,7 +207,7 @@ fn arrays(members: &Members) -> stage::Result<Option<Content>> {
     out.write_all(b"[")?;
     for piece in members.iter() {
         let content = piece?.content;
-        if *part_of(&content, 0..1)? != *b"[" || !is_one_value(&content)? {
+        if *content.part(0..1)? != *b"[" || !is_one_value(&content)? {
             return Ok(None);
         }
         let closer = trimmed_length(&content)? - 1;
@@ -217,7 +217,7 @@ fn arrays(members: &Members) -> stage::Result<Option<Content>> {
             out.write_all(b",")?;
         }
         copy_part(&elements, 0..length, &mut out)?;
-        ending = part_of(&content, 1 + length..content.len())?.into_owned();
+        ending = content.part(1 + length..content.len())?.into_owned();
     }
     out.write_all(&ending)?;
     Ok(Some(out.finish()?))
@@ -231,7 +231,7 @@ fn is_one_value(content: &Content) -> io::Result<bool> {
 fn trimmed_length(content: &Content) -> io::Result<u64> {
     let mut window = 64;
     loop {
-        let tail = tail_of(content, window)?;
+        let tail = content.tail(window)?;
         let kept = tail.trim_ascii_end().len();
         if kept > 0 || window >= content.len() {
             return Ok(content.len() - (tail.len() - kept) as u64);

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::members::{Members, name_of, part_of};
+use super::members::{Members, name_of};
 use super::rejoin::filled_lines;
 use super::text::{self, Joiner};
 use crate::flowfile::{Attributes, Content, FlowFile, Spool};
@@ -33,7 +33,7 @@ pub fn is_table(attributes: &Attributes, content: &Content) -> io::Result<bool> 
     if !is_called_csv
         || attributes.contains("RouteText.Group")
         || matches!(
-            *part_of(content, 0..2)?,
+            *content.part(0..2)?,
             [] | [b'<', ..] | [b'{' | b'[', b'"' | b'{' | b']' | b'\n']
         )
         || !text::is_text(content)?
@@ -44,7 +44,7 @@ pub fn is_table(attributes: &Attributes, content: &Content) -> io::Result<bool> 
         return Ok(true);
     }
     match header {
-        Some(header) if header.starts(&part_of(content, 0..header.size as u64)?) => {
+        Some(header) if header.starts(&content.part(0..header.size as u64)?) => {
             return Ok(true);
         }
         None if !has_mime_type(attributes) => return Ok(false),
@@ -88,14 +88,13 @@ pub fn join(members: &Members, limit: usize) -> stage::Result<Option<Content>> {
 }
 
 fn blame(member: &FlowFile, error: Error) -> Error {
-    match error {
-        Error::Failed(cause) => Error::Failed(format!(
+    error.reworded(|cause| {
+        format!(
             "the tables of its bin cannot go under one header: {}: {cause}; --output-format csv \
              makes one table of all their columns, and --demarcator '' joins them as they are",
             name_of(member)
-        )),
-        other => other,
-    }
+        )
+    })
 }
 
 /// The start of the first table.
@@ -160,7 +159,7 @@ fn is_header_known(member: &FlowFile) -> bool {
 
 /// Without a byte order mark, and in UTF-8 if that says UTF-16 or UTF-32.
 fn unmarked(content: &Content) -> stage::Result<Content> {
-    let encoding = text::marked_encoding(&part_of(content, 0..4)?);
+    let encoding = text::marked_encoding(&content.part(0..4)?);
     if encoding.charset != Charset::UTF_8 {
         return text::recode(content, None, Charset::UTF_8);
     }
@@ -172,7 +171,7 @@ fn unmarked(content: &Content) -> stage::Result<Content> {
 fn first_line(bytes: &Content) -> io::Result<(Vec<u8>, u64)> {
     let mut window = 4 << 10;
     loop {
-        let start = part_of(bytes, 0..window)?;
+        let start = bytes.part(0..window)?;
         let line = Line::starting_at(&start, 0);
         if line.next < start.len() || window >= bytes.len() || window >= LONGEST_LINE {
             return Ok((start[line.body()].to_vec(), line.next as u64));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use super::members::{copy_part, part_of, tail_of};
+use super::members::copy_part;
 use crate::flowfile::{BLOCK, Content, Spool};
 use crate::format::{FORMATS, Likeness};
 use crate::stage::{self, Error};
@@ -29,7 +29,7 @@ impl Joiner {
         if content.is_empty() {
             return Ok(());
         }
-        let start = part_of(content, 0..SAMPLE)?;
+        let start = content.part(0..SAMPLE)?;
         let Some(encoding) = encoding_of(&start).filter(|_| !self.has_binary) else {
             self.admit_binary(&start)?;
             return Ok(content.copy_to(out)?);
@@ -87,7 +87,7 @@ impl LineEnds {
 
     /// Those of the text that `content` is, going by its byte order mark.
     pub fn of(content: &Content) -> io::Result<Self> {
-        Ok(Self::new(marked_encoding(&part_of(content, 0..SAMPLE)?).charset))
+        Ok(Self::new(marked_encoding(&content.part(0..SAMPLE)?).charset))
     }
 
     pub fn line_feed(&self) -> &[u8] {
@@ -96,7 +96,7 @@ impl LineEnds {
 
     #[inline]
     fn kind_closing(&self, content: &Content) -> io::Result<Option<usize>> {
-        let tail = tail_of(content, self.bytes[0].len() as u64)?;
+        let tail = content.tail(self.bytes[0].len() as u64)?;
         Ok(self.bytes.iter().position(|end| tail.ends_with(end)))
     }
 
@@ -119,7 +119,7 @@ pub fn marked_encoding(start: &[u8]) -> Encoding {
 }
 
 pub fn is_text(content: &Content) -> io::Result<bool> {
-    Ok(encoding_of(&part_of(content, 0..SAMPLE)?).is_some())
+    Ok(encoding_of(&content.part(0..SAMPLE)?).is_some())
 }
 
 /// `None` unless `start` is the start of text, in any charset that keeps ASCII or has a mark.

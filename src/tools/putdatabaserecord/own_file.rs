@@ -13,7 +13,7 @@ pub fn shield(database: &Path, item: &Item) -> io::Result<bool> {
     let Ok(database) = fs::canonicalize(database) else { return Ok(false) };
     let folder = folder_of(&database);
     let tags = item.attributes().get(reader_tag::ATTRIBUTE).unwrap_or_default();
-    if tags.split(',').filter_map(ReaderTag::parse).any(|tag| tag.covers(folder)) {
+    if ReaderTag::covering(tags, folder).is_some() {
         let (mut hidden, found) = (Recorder::in_folder(folder), fs::metadata(&database)?);
         if Notes::read(hidden.path())?.about(&database, &found) != Some(Note::Database) {
             hidden.note_for_good(Note::Database, &database, &found)?;

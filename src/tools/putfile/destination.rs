@@ -29,7 +29,8 @@ impl Destination {
     }
 
     pub fn path_for(&self, item: &Item) -> Result<PathBuf> {
-        let (dir, name) = (self.evaluate(&self.dir, item)?, self.evaluate(&self.name, item)?);
+        let dir = unset::required_text(&self.dir, item, self.limit)?;
+        let name = unset::required_text(&self.name, item, self.limit)?;
         if matches!(name.rsplit('/').next(), Some("" | ".")) {
             return Err(Error::Failed(format!("'{name}' is not a file name; see --name")));
         }
@@ -83,14 +84,6 @@ impl Destination {
             relative.display(),
             self.base_folder().display()
         ))
-    }
-
-    fn evaluate(&self, expression: &Expression, item: &Item) -> Result<String> {
-        let mut text = String::new();
-        expression
-            .write_required(item, self.limit, &mut text)
-            .map_err(|error| Error::Failed(unset::explain(error, item)))?;
-        Ok(text)
     }
 }
 

@@ -12,10 +12,11 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
+use super::shared::file_attributes::location;
 use super::shared::overwrites::{Collision, Overwrites};
 use crate::cli::{Common, Manual, Relationship};
 use crate::expression::Expression;
-use crate::flowfile::{identity, raw_name};
+use crate::flowfile::identity;
 use crate::import;
 use crate::stage::{self, Error, Item, Mark, Origin, Outcome, Output, Plan, Role, Target, Tool};
 use crate::sys::{atomic, unsynced, version};
@@ -184,25 +185,17 @@ impl Putfile {
 
     /// Tells a bad name from a disk that will take nothing.
     fn blame(&self, target: &Path, error: &io::Error) -> Error {
-        let message = format!("cannot write {}: {error}", target.display());
-        match error.kind() {
-            ErrorKind::InvalidFilename | ErrorKind::InvalidInput | ErrorKind::IsADirectory => {
-                Error::Failed(message)
+        use ErrorKind::*;
+        let is_below = self.destination.is_below_base(target);
+        let (is_bad_name, hint) = match error.kind() {
+            InvalidFilename | InvalidInput | IsADirectory => (true, ""),
+            NotFound if !self.creates_dirs => {
+                (is_below, "; without --no-create-dirs its folder is made")
             }
-            ErrorKind::NotFound if !self.creates_dirs => {
-                let message = format!("{message}; without --no-create-dirs its folder is made");
-                match self.destination.is_below_base(target) {
-                    true => Error::Failed(message),
-                    false => Error::Fatal(anyhow::anyhow!(message)),
-                }
-            }
-            ErrorKind::NotADirectory | ErrorKind::AlreadyExists | ErrorKind::PermissionDenied
-                if self.destination.is_below_base(target) =>
-            {
-                Error::Failed(message)
-            }
-            _ => Error::Fatal(anyhow::anyhow!(message)),
-        }
+            NotADirectory | AlreadyExists | PermissionDenied => (is_below, ""),
+            _ => (false, ""),
+        };
+        Error::failed_if(is_bad_name, format!("cannot write {}: {error}{hint}", target.display()))
     }
 }
 
@@ -214,11 +207,8 @@ impl Tool for Putfile {
         let collision = self.overwrites.collision(target, item)?;
         // The failed rows of a file all have its name.
         let is_failure = item.attributes().contains("failure.reason");
-        let conflict = match self.conflict.unwrap_or(if is_failure {
-            Conflict::Rename
-        } else {
-            Conflict::Fail
-        }) {
+        let usual = if is_failure { Conflict::Rename } else { Conflict::Fail };
+        let conflict = match self.conflict.unwrap_or(usual) {
             Conflict::Replace if collision.is_some() => Conflict::Fail,
             chosen => chosen,
         };
@@ -287,10 +277,6 @@ fn is_source_of(item: &Item, file: &Path) -> bool {
 
 /// Whether a run without receipts writes a file back to where it came from. It is still a source.
 fn edits_by_hand(item: &Item, target: &Path) -> bool {
-    let is_there = || {
-        let [folder, name] =
-            ["absolute.path", "filename"].map(|it| raw_name::get(item.attributes(), it));
-        Some(atomic::is_same_file(&Path::new(&folder?).join(name?), target))
-    };
-    item.origin().is_none() && is_there().unwrap_or(false)
+    item.origin().is_none()
+        && location(item.attributes()).is_some_and(|source| atomic::is_same_file(&source, target))
 }

@@ -80,14 +80,9 @@ impl Ownership {
     }
 
     pub fn of(&self, item: &Item) -> Result<Access> {
-        let value = |setting: &Setting| {
-            let mut text = String::new();
-            if let Some(expression) = &setting.expression {
-                expression
-                    .write_required(item, self.limit, &mut text)
-                    .map_err(|error| Error::Failed(unset::explain(error, item)))?;
-            }
-            setting.read(&text, &self.accounts)
+        let value = |setting: &Setting| match &setting.expression {
+            Some(it) => setting.read(&unset::required_text(it, item, self.limit)?, &self.accounts),
+            None => Ok(None),
         };
         Ok(Access {
             permissions: value(&self.permissions)?,

@@ -91,9 +91,7 @@ impl OwnResults {
         self.last.take_if(|(known, of, _)| known != folder || of != tags);
         let (.., key) = self.last.get_or_insert_with(|| {
             let real = fs::canonicalize(folder).unwrap_or_default();
-            let covering =
-                tags.split(',').filter_map(ReaderTag::parse).find(|tag| tag.covers(&real));
-            (folder.into(), tags.into(), covering.map(|tag| tag.key))
+            (folder.into(), tags.into(), ReaderTag::covering(tags, &real).map(|tag| tag.key))
         });
         key.map(|key| {
             (self.notes.entry(folder.into()).or_insert_with(|| Recorder::in_folder(folder)), key)

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::text::Charset;
+pub use crate::tools::shared::content::Mode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,14 +79,6 @@ pub enum StrategyName {
     Always,
     #[value(alias = "Substitute Variables")]
     SubstituteVariables,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Mode {
-    #[value(alias = "Line-by-Line")]
-    Line,
-    #[value(alias = "Entire text")]
-    Entire,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -7,7 +7,7 @@ use super::args::Lines;
 use super::draft::Draft;
 use super::edit::{Edit, Editor, LineError};
 use super::{Settings, after_lines};
-use crate::cli::values::show_size;
+use crate::cli::values::over_max_buffer;
 use crate::flowfile::BLOCK;
 use crate::stage::{self, Error, Output, Text};
 use crate::sys::parallel::with_pool;
@@ -133,6 +133,5 @@ fn selected(chunk: &Chunk, text: &[u8], lines: Lines) -> Range<usize> {
 }
 
 fn too_long(settings: Settings) -> Error {
-    let limit = show_size(settings.max_buffer as u64);
-    Error::failed(format_args!("the line is over {limit}; raise --max-buffer"))
+    Error::Failed(over_max_buffer("the line", settings.max_buffer))
 }

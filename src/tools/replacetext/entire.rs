@@ -5,7 +5,7 @@ use std::io::Write;
 use super::draft::Draft;
 use super::edit::{Edit, Editor};
 use super::{Settings, encode};
-use crate::cli::values::show_size;
+use crate::cli::values::over_max_buffer;
 use crate::stage::{self, Error, Output, Text};
 use crate::sys::for_each_block;
 
@@ -26,10 +26,9 @@ pub fn rewrite(
         Edit::Always(text) => out.write_all(&encode(text, charset)?)?,
         Edit::Replace { .. } | Edit::Variables(_) => {
             let bytes = input.read_all(max_buffer)?.ok_or_else(|| {
-                Error::failed(format_args!(
-                    "the entire text is over {}; raise --max-buffer, or use --mode line",
-                    show_size(max_buffer as u64)
-                ))
+                Error::Failed(
+                    over_max_buffer("the entire text", max_buffer) + ", or use --mode line",
+                )
             })?;
             let (text, reencoder) = charset.decode_losslessly(&bytes);
             let mut draft = Draft::new(String::new(), reencoder, settings.longest_result());

@@ -71,7 +71,7 @@ struct ReplaceText {
     strategy: Strategy,
     settings: Settings,
     charset: Option<Charset>,
-    /// Otherwise a UTF-8 byte order mark is kept out of the text, where it would defeat `^`.
+    /// A UTF-8 byte order mark is part of the text. Usually it is kept out, since it would defeat `^`.
     sees_bom: bool,
     /// Over all the input that was read line by line.
     totals: by_line::Totals,
@@ -109,10 +109,8 @@ impl ReplaceText {
             .for_expressions(|name| strategy.may_read(name));
         let settings = Settings { mode, lines, match_eol, in_place, max_buffer: common.max_buffer };
         let sees_bom = match_eol || strategy.seeks_bom();
-        Ok((
-            ReplaceText { strategy, settings, charset, sees_bom, totals: Default::default() },
-            plan,
-        ))
+        let totals = by_line::Totals::default();
+        Ok((ReplaceText { strategy, settings, charset, sees_bom, totals }, plan))
     }
 }
 
@@ -164,8 +162,5 @@ fn encode(text: &str, charset: Charset) -> stage::Result<Vec<u8>> {
 
 /// Says where a failure happened, given the number of lines before it.
 fn after_lines(count: u64, error: Error) -> Error {
-    match error {
-        Error::Failed(reason) => Error::Failed(format!("line {}: {reason}", count + 1)),
-        other => other,
-    }
+    error.reworded(|reason| format!("line {}: {reason}", count + 1))
 }

@@ -34,9 +34,8 @@ impl Names<'_> {
     }
 
     pub fn evaluate(self, expression: &Expression, limit: usize) -> stage::Result<String> {
-        let mut text = String::new();
-        let write = if self.are_required { Expression::write_required } else { Expression::write };
-        write(expression, self.scope, limit, &mut text).map_err(Error::failed).map(|()| text)
+        let text = if self.are_required { Expression::required_text } else { Expression::text };
+        text(expression, self.scope, limit).map_err(Error::failed)
     }
 }
 

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use indexmap::IndexMap;
 
-use super::shared::content;
+use super::shared::content::{self, Mode};
 use super::shared::unmatched::UNMATCHED;
-use crate::cli::values::{assignments_and_files, show_size};
+use crate::cli::values::{assignments_and_files, over_max_buffer};
 use crate::cli::{Common, Manual, Relationship, Routing};
 use crate::flowfile::{Spill, SpillBuffer};
 use crate::import;
@@ -108,14 +108,6 @@ struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Mode {
-    #[value(alias = "Line-by-Line")]
-    Line,
-    #[value(alias = "Entire text")]
-    Entire,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Require {
     #[value(alias = "Route to 'matched' if line matches all conditions")]
     All,
@@ -203,7 +195,8 @@ impl RouteText {
         item.rewindable()?;
         let mut text = content::text(item, self.args.charset)?;
         let bytes = text.read_all(self.limit)?;
-        let bytes = bytes.ok_or_else(|| Error::Failed(self.too_long("the content")))?;
+        let bytes =
+            bytes.ok_or_else(|| Error::Failed(over_max_buffer("the content", self.limit)))?;
         let (text, mut taken) = (text.encoding.charset.decode_losslessly(&bytes).0, Vec::new());
         self.choose(&Line { tested: &text, whole: &text, number: 1, item }, &mut taken)
             .map_err(Error::Failed)?;
@@ -223,7 +216,9 @@ impl RouteText {
         let at_line = |number: u64, cause: String| Error::Failed(format!("line {number}: {cause}"));
         while !chunks.has_ended() {
             let chunk = chunks.read(&mut spent).map_err(|error| match error {
-                ChunkError::LineTooLong => at_line(number + 1, self.too_long("the line")),
+                ChunkError::LineTooLong => {
+                    at_line(number + 1, over_max_buffer("the line", self.limit))
+                }
                 ChunkError::Io(error) => error.into(),
             })?;
             let Some(chunk) = chunk else { continue };
@@ -264,10 +259,6 @@ impl RouteText {
         }
         out.set("RouteText.Route", "original")?;
         Ok(if number == 0 { Outcome::Empty } else { Outcome::Replaced })
-    }
-
-    fn too_long(&self, what: &str) -> String {
-        format!("{what} is over {}; raise --max-buffer", show_size(self.limit as u64))
     }
 }
 

@@ -9,6 +9,15 @@ use crate::flowfile::Content;
 use crate::stage::{Item, Output, Text};
 use crate::text::{Charset, Compression, Opening};
 
+/// NiFi's Evaluation Mode.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Mode {
+    #[value(alias = "Line-by-Line")]
+    Line,
+    #[value(alias = "Entire text")]
+    Entire,
+}
+
 /// Decompresses it where needed, and refuses what is binary.
 #[inline]
 pub fn text(item: &Item, charset: Option<Charset>) -> io::Result<Text<'_>> {

@@ -22,13 +22,17 @@ impl ReaderTag {
         ReaderTag { folder, key: hash(&[&folder.to_be_bytes(), choice.as_bytes()]) }
     }
 
-    pub fn parse(text: &str) -> Option<Self> {
+    /// Among the `tags` in [`ATTRIBUTE`], that of a flow which looks for files in `folder`.
+    pub fn covering(tags: &str, folder: &Path) -> Option<Self> {
+        tags.split(',').filter_map(Self::parse).find(|tag| tag.covers(folder))
+    }
+
+    fn parse(text: &str) -> Option<Self> {
         let number = u64::from_str_radix(text, 16).ok()?;
         Some(ReaderTag { folder: (number >> 32) as u32, key: number as u32 })
     }
 
-    /// Whether the flow looks for files in `folder`.
-    pub fn covers(self, folder: &Path) -> bool {
+    fn covers(self, folder: &Path) -> bool {
         hash_of_folder(folder, false) == self.folder
             || folder.ancestors().any(|above| hash_of_folder(above, true) == self.folder)
     }

@@ -101,8 +101,7 @@ fn end_of_compact_array(content: &Content, tally: Tally) -> io::Result<Option<&'
     if !(closer + 1..=closer + 3).contains(&content.len()) {
         return Ok(None);
     }
-    let mut tail = Vec::new();
-    content.slice(closer, content.len() - closer).reader().read_to_end(&mut tail)?;
+    let tail = content.part(closer..content.len())?;
     Ok(Some(line_end_of(&tail)).filter(|end| tail.strip_prefix(b"]") == Some(end)))
 }
 

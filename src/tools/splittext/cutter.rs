@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use crate::cli::values::{show_count, show_size};
+use crate::cli::values::{over_max_buffer, show_count, show_size};
 use crate::java::regex::Regex;
 use crate::stage::{self, Error};
 use crate::text::{BOM, Charset, ChunkError, Chunks, lines};
@@ -250,8 +250,7 @@ impl<P: Pieces> Cutter<'_, P> {
     }
 
     fn too_long(&self, what: &str) -> Error {
-        let limit = show_size(self.rules.max_buffer as u64);
-        self.fail(format_args!("{what} is over {limit}; raise --max-buffer"))
+        self.fail(over_max_buffer(what, self.rules.max_buffer))
     }
 
     fn fail(&self, cause: impl std::fmt::Display) -> Error {

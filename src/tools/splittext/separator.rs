@@ -5,7 +5,7 @@ use std::io::BufRead;
 use memchr::memmem::Finder;
 
 use super::cutter::{Piece, Pieces, Remains};
-use crate::cli::values;
+use crate::java::unescape;
 use crate::stage;
 use crate::tools::shared::seams::MOST_GAP_BYTES;
 
@@ -36,7 +36,7 @@ impl Separator {
                 None => {
                     let length =
                         rest.chars().take(1 + usize::from(c == '\\')).map(char::len_utf8).sum();
-                    bytes.extend(values::unescape(&rest[..length]).bytes());
+                    bytes.extend(unescape(&rest[..length]).bytes());
                     length
                 }
             };

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fmt::Display;
-use std::io::{BufRead, Read, Write};
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -14,8 +14,9 @@ use super::Args;
 use crate::cli::values::{show_count, show_size};
 use crate::flowfile::{Attributes, BLOCK, Reader, Spool, put_header, raw_name};
 use crate::stage::{self, Children, Error, Item};
+use crate::sys::for_each_block;
 use crate::text::excerpt;
-use crate::tools::shared::file_attributes::{MODIFIED, PERMISSIONS, TIME_FORMAT, permissions};
+use crate::tools::shared::file_attributes::{MODIFIED, PERMISSIONS, local_time, permissions};
 
 const LEAST_LIMIT: u64 = 1 << 30;
 const MOST_EXPANSION: u64 = 200;
@@ -150,8 +151,7 @@ impl<'a> Files<'a> {
         raw_name::set(&mut attributes, "path", path.as_os_str());
         attributes.set("fragment.index", &self.count.to_string());
         if let Some(time) = member.modified {
-            let local = time.to_zoned_datetime(self.zone.clone());
-            attributes.set(MODIFIED, &local.strftime(TIME_FORMAT).to_string());
+            attributes.set(MODIFIED, &local_time(time, &self.zone));
         }
         member.mode.inspect(|mode| attributes.set(PERMISSIONS, &permissions(*mode)));
         let (mut frame, place) = (Vec::new(), [place.start, place.end].map(u64::to_be_bytes));
@@ -175,12 +175,7 @@ impl<'a> Files<'a> {
             let mut place = [[0; 8]; 2];
             file.content.reader().read_exact(place.as_flattened_mut())?;
             let [start, end] = place.map(u64::from_be_bytes);
-            let mut content = contents.slice(start, end - start).into_reader();
-            while let block @ [_, ..] = content.fill_buf()? {
-                let length = block.len();
-                children.write(block)?;
-                content.consume(length);
-            }
+            for_each_block(contents.slice(start, end - start).reader(), |it| children.write(it))?;
             children.add(&file.attributes.iter().collect::<Vec<_>>(), b"")?;
         }
         Ok(())

@@ -18,15 +18,9 @@ const MEMBER: &[u8] = b"PK\x03\x04";
 
 /// `name` is in lower case.
 pub fn is_one(content: &Content, name: &str) -> io::Result<bool> {
-    let has_signature = matches!(&signature(content)?[..], MEMBER | b"PK\x05\x06" | b"PK\x07\x08");
+    let has_signature = matches!(&*content.part(0..4)?, MEMBER | b"PK\x05\x06" | b"PK\x07\x08");
     // An archive that unpacks itself starts with a program.
     Ok(has_signature || name.ends_with(".zip") && open(content).is_ok())
-}
-
-fn signature(content: &Content) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    content.slice(0, content.len().min(4)).reader().read_to_end(&mut start)?;
-    Ok(start)
 }
 
 /// Whether it is a workbook or another document of Office or OpenDocument.
@@ -46,7 +40,7 @@ pub fn is_document(content: &Content) -> stage::Result<bool> {
 
 pub fn read(content: &Content, files: &mut Files) -> stage::Result<()> {
     let (mut directory, mut data) = (open(content)?, Seekable::new(content.clone()));
-    let mut has_unlisted_member = signature(content)? == MEMBER;
+    let mut has_unlisted_member = content.part(0..4)? == MEMBER;
     for entry in directory.files().map_err(damaged)? {
         let entry = entry.map_err(damaged)?;
         files.admit(entry.size())?;

@@ -78,8 +78,7 @@ impl Deletion {
     }
 
     fn apply(&mut self, item: &Item, limit: usize, out: &mut Output) -> anyhow::Result<()> {
-        let mut source = String::new();
-        self.pattern.write(item, limit, &mut source)?;
+        let source = self.pattern.text(item, limit)?;
         if source != self.regex.as_str() {
             self.regex = Regex::new(&source)?;
         }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::flowfile::{Content, Spool, raw_name};
+use crate::flowfile::{Content, Spool};
 use crate::stage::Item;
 use crate::sys::atomic::{self, Draft};
 use crate::text::Compression;
+use crate::tools::shared::file_attributes::location;
 
 pub struct OutFile {
     /// As it was given.
@@ -44,10 +45,8 @@ impl OutFile {
 
     /// Whether `item` is this file, as an earlier run left it.
     pub fn is_read_as(&self, item: &Item) -> bool {
-        let [folder, name] =
-            ["absolute.path", "filename"].map(|it| raw_name::get(item.attributes(), it));
-        folder.zip(name).is_some_and(|(folder, name)| {
-            atomic::is_same_file(&Path::new(&folder).join(name), &self.target)
+        location(item.attributes()).is_some_and(|file| {
+            atomic::is_same_file(&file, &self.target)
                 && fs::metadata(&self.target)
                     .is_ok_and(|it| Some(it.len()) == item.content().map(Content::len))
         })
