@@ -8,9 +8,9 @@ use std::borrow::Cow;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rusqlite::types::{Assign, ToSql, ValueRef};
 
+use super::culprit;
 use crate::java::decimal::Decimal;
 use crate::record::{self, DecimalSeparator, Time, Unit, Value};
-use crate::text::excerpt;
 
 const MARK: char = '\u{1}';
 /// Stands between the number and the spelling of a [`Kind::Spelled`].
@@ -240,7 +240,7 @@ impl<'a> Cell<'a> {
             Kind::Text => "; if it stands for no value, give it to --null-string",
             _ => "",
         };
-        format!("{} is not a number{hint}", excerpt(self.text()))
+        format!("{} is not a number{hint}", culprit::name(self.text()))
     }
 
     #[inline]
@@ -248,7 +248,7 @@ impl<'a> Cell<'a> {
         let Some(digits) = self.as_digits()? else { return Ok(None) };
         let is_finite = digits.ends_with(|last: char| last.is_ascii_digit());
         match is_finite.then(|| Decimal::parse(&digits)).flatten() {
-            None => Err(format!("{} is beyond what can be computed with", excerpt(&digits))),
+            None => Err(format!("{} is beyond what can be computed with", culprit::name(&digits))),
             number => Ok(number),
         }
     }
@@ -264,7 +264,7 @@ impl<'a> Cell<'a> {
             text if text.eq_ignore_ascii_case("false") => Ok(Some(false)),
             text => match self.as_float() {
                 Ok(number) => Ok(number.map(|number| number != 0.0)),
-                Err(_) => Err(format!("{} is neither true nor false", excerpt(text))),
+                Err(_) => Err(format!("{} is neither true nor false", culprit::name(text))),
             },
         }
     }

@@ -6,6 +6,7 @@
 
 mod cell;
 mod census;
+mod culprit;
 mod functions;
 mod lex;
 mod order;
@@ -56,6 +57,11 @@ pub enum Error {
     Io(io::Error),
     /// The query does not fit these records.
     Failed(String),
+    /// The query has failed on a value of this table.
+    BadValue {
+        table: String,
+        cause: String,
+    },
 }
 
 impl From<io::Error> for Error {
@@ -93,6 +99,7 @@ struct Table {
 
 /// A query that fits the tables.
 pub struct Prepared<'a> {
+    database: &'a Database,
     statement: Statement<'a>,
     pub columns: Vec<Column>,
 }
@@ -157,34 +164,34 @@ impl Database {
         _ = self.connection.execute(&format!("CREATE INDEX IF NOT EXISTS {index}"), []);
     }
 
-    /// Adds to the `cause` of a failure where the text that it quotes stands, if a table has it.
-    pub fn locate(&self, cause: String) -> (Option<&str>, String) {
-        let search = |table: &Table| -> rusqlite::Result<Option<String>> {
-            let mut statement =
-                self.connection.prepare(&format!("SELECT * FROM {}", quoted(&table.name)))?;
-            let columns = columns_of(&statement);
-            let (mut rows, mut count) = (statement.raw_query(), 0);
-            while let Some(row) = rows.next()? {
-                count += 1;
-                let is_quoted = |column: &&Column| {
-                    let cell = Cell::read(row.get_ref_unwrap(column.position));
-                    !cell.kind.is_number()
-                        && !cell.is_null()
-                        && cause.contains(&(excerpt(cell.text()) + " is "))
-                };
-                if let Some(Column { name, .. }) = columns.iter().find(is_quoted) {
-                    return Ok(Some(format!(
-                        "row {count} of {}, column {}: {cause}",
-                        table.name,
-                        excerpt(name)
-                    )));
-                }
-            }
-            Ok(None)
+    /// Adds to a failure where the value that caused it stands, if a table has it.
+    fn locate(&self, error: Error) -> Error {
+        let Error::Failed(cause) = &error else { return error };
+        let (cause, value) = culprit::take(cause);
+        let in_table = |Table { name, .. }: &Table| {
+            let (row, column) = self.find(name, value?).ok()??;
+            let cause = format!("row {row} of {name}, column {}: {cause}", excerpt(&column));
+            Some(Error::BadValue { table: name.clone(), cause })
         };
-        let mut searched = self.tables.iter().filter(|_| cause.contains('"'));
-        let located = searched.find_map(|table| Some((Some(&*table.name), search(table).ok()??)));
-        located.unwrap_or((None, cause))
+        self.tables.iter().find_map(in_table).unwrap_or(Error::Failed(cause))
+    }
+
+    /// The row and the column of the first text in `table` whose excerpt is `value`.
+    fn find(&self, table: &str, value: &str) -> rusqlite::Result<Option<(u64, String)>> {
+        let mut statement = self.connection.prepare(&format!("SELECT * FROM {}", quoted(table)))?;
+        let columns = columns_of(&statement);
+        let (mut rows, mut count) = (statement.raw_query(), 0);
+        while let Some(row) = rows.next()? {
+            count += 1;
+            let has_value = |column: &&Column| {
+                let cell = Cell::read(row.get_ref_unwrap(column.position));
+                !cell.kind.is_number() && !cell.is_null() && excerpt(cell.text()) == value
+            };
+            if let Some(column) = columns.iter().find(has_value) {
+                return Ok(Some((count, column.name.clone())));
+            }
+        }
+        Ok(None)
     }
 
     pub fn prepare(&self, query: &Query) -> Result<Prepared<'_>, Mistake> {
@@ -192,7 +199,11 @@ impl Database {
         loop {
             let (cause, span) = match self.connection.prepare(&query.sql) {
                 Ok(statement) => {
-                    return Ok(Prepared { columns: columns_of(&statement), statement });
+                    return Ok(Prepared {
+                        database: self,
+                        columns: columns_of(&statement),
+                        statement,
+                    });
                 }
                 Err(rusqlite::Error::SqlInputError { msg, offset, .. }) => {
                     (msg, usize::try_from(offset).ok().and_then(|it| query.origin(it)))
@@ -275,7 +286,7 @@ impl Prepared<'_> {
                 .map_err(Error::from)?;
         }
         let mut rows = self.statement.raw_query();
-        while let Some(row) = rows.next().map_err(Error::from)? {
+        while let Some(row) = rows.next().map_err(|error| self.database.locate(error.into()))? {
             let cells = Vec::from_iter(
                 self.columns.iter().map(|it| Cell::read(row.get_ref_unwrap(it.position))),
             );

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 
 use super::cell::{Cell, Kind, is_json_number};
+use super::culprit;
 use crate::java::decimal::Decimal;
 use crate::record::Unit;
-use crate::text::excerpt;
 
 /// For sorting: numbers by their value, and then all else by its text.
 pub const ORDERED: &str = "by_value";
@@ -96,7 +96,8 @@ pub fn compare(left: &Cell, right: &Cell) -> Result<Option<Ordering>, String> {
             true => value.to_time_count(Unit::Nanos).map(i128::from),
             false => value.to_timestamp().map(|time| time.to_nanos()),
         };
-        nanos.ok_or_else(|| format!("{} is no date or time in ISO 8601", excerpt(cell.text())))
+        nanos
+            .ok_or_else(|| format!("{} is no date or time in ISO 8601", culprit::name(cell.text())))
     };
     Ok(if has(Kind::Null) {
         None

@@ -7,7 +7,7 @@ use super::numbers::rounded;
 use super::{Call, Outcome};
 use crate::record::{Time, Unit, Value};
 use crate::sql::cell::{Cell, Kind};
-use crate::text::excerpt;
+use crate::sql::culprit;
 
 /// Each type with its other names.
 const TYPES: [&str; 10] = [
@@ -32,7 +32,7 @@ pub fn type_named(name: &str) -> Option<&'static str> {
 pub fn cast(call: &Call) -> Outcome {
     let (cell, target) = (&call.arguments[0], call.text(1));
     let text = Value::Text(cell.text().trim().into());
-    let misfit = || format!("{} is no {target} in ISO 8601", excerpt(cell.text()));
+    let misfit = || format!("{} is no {target} in ISO 8601", culprit::name(cell.text()));
     let typed = match target {
         "integer" => cell.as_decimal()?.map(|it| Value::Number(it.truncated().plain().into())),
         "decimal" => {

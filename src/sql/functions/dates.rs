@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use super::{Call, Outcome};
 use crate::record::{Date, Time, Timestamp, Unit, Value};
 use crate::sql::cell::Cell;
-use crate::text::excerpt;
+use crate::sql::culprit;
 
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
 const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
@@ -28,7 +28,7 @@ impl Step {
             "hour" => Step::Nanos(3600 * NANOS_PER_SECOND),
             "minute" => Step::Nanos(60 * NANOS_PER_SECOND),
             "second" => Step::Nanos(NANOS_PER_SECOND),
-            _ => return Err(format!("{} is no unit of time", excerpt(unit))),
+            _ => return Err(format!("{} is no unit of time", culprit::name(unit))),
         })
     }
 }
@@ -38,7 +38,10 @@ pub fn is_unit(name: &str) -> bool {
 }
 
 pub fn no_date(text: &str) -> String {
-    format!("{} is no date in ISO 8601; --type FIELD=date:PATTERN reads other forms", excerpt(text))
+    format!(
+        "{} is no date in ISO 8601; --type FIELD=date:PATTERN reads other forms",
+        culprit::name(text)
+    )
 }
 
 fn time_of(text: &str) -> Result<Timestamp, String> {

@@ -118,7 +118,10 @@ impl From<sql::Error> for Error {
     fn from(error: sql::Error) -> Self {
         match error {
             sql::Error::Io(error) => error.into(),
-            sql::Error::Failed(reason) => Error::Failed(reason),
+            sql::Error::BadValue { table, cause } if table != FLOWFILE => {
+                Error::Failed(about_table(&table, &cause))
+            }
+            sql::Error::Failed(cause) | sql::Error::BadValue { cause, .. } => Error::Failed(cause),
         }
     }
 }
@@ -230,11 +233,9 @@ impl Tool for QueryRecord {
 
 /// Names the `--query` that has failed.
 fn blame(relationship: &str, error: Error) -> Error {
-    match error {
-        Error::Failed(reason) if relationship != SUCCESS => {
-            Error::Failed(format!("--query {relationship}: {reason}"))
-        }
-        other => other,
+    match relationship {
+        SUCCESS => error,
+        _ => error.reworded(|reason| format!("--query {relationship}: {reason}")),
     }
 }
 
@@ -275,10 +276,7 @@ impl Queries {
                     self.joined.push(joined);
                     Ok(self.database.load(name, rows, &needs)?)
                 });
-            let loaded = loaded.map_err(|error| match error {
-                Error::Failed(cause) => Error::Failed(about_table(name, &cause)),
-                other => other,
-            });
+            let loaded = loaded.map_err(|error| error.reworded(|cause| about_table(name, &cause)));
             loaded.map_err(Error::into_cause).with_context(|| format!("--table {name}={path}"))?;
         }
         let any = sql::Reading {
@@ -405,15 +403,8 @@ impl Queries {
         let mut table = Table::default();
         table.declared =
             Some(kinds.iter().filter_map(|(name, kind)| Some((name, kind.clone()?))).collect());
-        let result = prepared
-            .run(&statement.values, |record| table.push(record, format).map_err(Error::from));
-        result.map_err(|error| match error {
-            Error::Failed(cause) => Error::Failed(match self.database.locate(cause) {
-                (Some(table), cause) if table != FLOWFILE => about_table(table, &cause),
-                (_, cause) => cause,
-            }),
-            other => other,
-        })?;
+        prepared
+            .run(&statement.values, |record| table.push(record, format).map_err(Error::from))?;
         if table.records == 0 {
             let columns =
                 kinds.into_iter().map(|(name, kind)| (name, kind.unwrap_or(DataType::Text)));

@@ -214,6 +214,9 @@ fn a_column_in_a_join_condition_is_checked_too() {
 fn a_value_that_fails_is_found_in_its_table() {
     query("SELECT sum(n) FROM FLOWFILE", "k,n\na,1\nb,lost\n")
         .ends(1, r#"row 2 of FLOWFILE, column "n": sum: "lost""#);
+    // The message ends as it would for the value in the first row.
+    query("SELECT sum(n) FROM FLOWFILE", "k,n\nb,1\nc,\"a\"\"b\"\n")
+        .ends(1, r#"row 2 of FLOWFILE, column "n": sum: "a\"b""#);
 }
 
 #[test]
