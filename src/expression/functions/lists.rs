@@ -23,10 +23,10 @@ pub(super) const FAMILY: Family = Family {
                 ("row=7;Oslo;NO", "${row:getDelimitedField(2, ';')}", "Oslo"),
                 ("row=\"Lee, Bo\",7", "${row:getDelimitedField(1, ',', '\"', '^', true)}", "Lee, Bo"),
             ]),
-        list("unique", Body::Text(|s, args| keep_items(s, args, first_of_its_kind)))
+        list("unique", Body::Text(|s, args| keep_items(s, args, |item, seen| seen.insert(item))))
             .summary("The list without repeated items, in the order of their first appearance. Here and in the next two, `separator` is literal, and an empty or null one changes nothing.")
             .examples(&[("tags=b,a,b", "${tags:unique(',')}", "b,a")]),
-        list("compactDelimitedList", Body::Text(|s, args| keep_items(s, args, not_empty)))
+        list("compactDelimitedList", Body::Text(|s, args| keep_items(s, args, |item, _| !item.is_empty())))
             .summary("The list without its empty items.")
             .examples(&[("dir=/var//log/", "${dir:compactDelimitedList('/')}", "var/log")]),
         list("trimDelimitedList", Body::Text(trim_list))
@@ -80,14 +80,6 @@ fn character(args: Arguments, index: usize, default: char) -> Result<char, EvalE
 
 /// Decides on an item, with a set in which to remember earlier ones.
 type Filter = for<'s> fn(&'s str, &mut HashSet<&'s str>) -> bool;
-
-fn first_of_its_kind<'s>(item: &'s str, seen: &mut HashSet<&'s str>) -> bool {
-    seen.insert(item)
-}
-
-fn not_empty(item: &str, _: &mut HashSet<&str>) -> bool {
-    !item.is_empty()
-}
 
 fn keep_items<'a>(subject: Cow<'a, str>, args: Arguments<'a>, keep: Filter) -> Outcome<'a> {
     let Some(separator) = separator(args)? else {

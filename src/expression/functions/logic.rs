@@ -9,10 +9,10 @@ use crate::java::number::Number;
 pub(super) const FAMILY: Family = Family {
     title: "Comparison and logic",
     functions: &[
-        function("isNull", Type::Boolean, Body::Raw(Kind::Any, is_null))
+        function("isNull", Type::Boolean, Body::Raw(Kind::Any, |s, _| Ok(s.is_null().into())))
             .summary("Whether the subject is null, as a missing attribute is. Empty text is not.")
             .examples(&[("", "${owner:isNull()}", "true"), ("owner=", "${owner:isNull()}", "false")]),
-        function("notNull", Type::Boolean, Body::Raw(Kind::Any, not_null))
+        function("notNull", Type::Boolean, Body::Raw(Kind::Any, |s, _| Ok((!s.is_null()).into())))
             .summary("Whether the subject is not null.")
             .examples(&[("owner=", "${owner:notNull()}", "true")]),
         function("isEmpty", Type::Boolean, Body::Raw(Kind::Any, is_empty))
@@ -73,14 +73,6 @@ pub(super) const FAMILY: Family = Family {
 const fn comparison(name: &'static str, body: Body) -> Function {
     const OPERAND: &[Parameter] = &[number("number")];
     function(name, Type::Boolean, body).takes(OPERAND).on_null(OnNull::False)
-}
-
-fn is_null<'a>(subject: Value<'a>, _: Arguments<'a>) -> Outcome<'a> {
-    Ok(subject.is_null().into())
-}
-
-fn not_null<'a>(subject: Value<'a>, _: Arguments<'a>) -> Outcome<'a> {
-    Ok((!subject.is_null()).into())
 }
 
 fn is_empty<'a>(subject: Value<'a>, _: Arguments<'a>) -> Outcome<'a> {

@@ -83,8 +83,7 @@ fn resolve(syntax: &str, case: Case) -> Option<ClassUnicode> {
         _ if case == Case::Exact => syntax,
         "[a-z]" | "[A-Z]" => "[[:alpha:]]",
         r"\p{gc=Lu}" | r"\p{gc=Ll}" | r"\p{gc=Lt}" => r"\p{LC}",
-        r"\p{Lowercase}" | r"\p{Uppercase}" => r"\p{Cased}",
-        r"\p{Lt}" => r"\p{Cased}",
+        r"\p{Lowercase}" | r"\p{Uppercase}" | r"\p{Lt}" => r"\p{Cased}",
         _ => syntax,
     })
 }

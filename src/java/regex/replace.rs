@@ -1,4 +1,4 @@
-//! Java's `replaceAll`, `replaceFirst` and `split`.
+//! Java's `replaceAll` and `replaceFirst`.
 
 use super::{Groups, MatchError, Regex};
 

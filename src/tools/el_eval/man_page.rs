@@ -3,7 +3,7 @@
 use roff::{Roff, bold, roman};
 
 use super::reference::{heading, plain};
-use crate::cli::manual::{put_paragraphs, put_terms, put_verbatim, titled};
+use crate::cli::manual::{put_paragraphs, put_terms, put_verbatim, render, titled};
 use crate::expression::declaration::Function;
 use crate::expression::functions::FAMILIES;
 
@@ -80,8 +80,7 @@ pub fn man_page() -> String {
     }
     page.control("SH", ["SEE ALSO"]);
     page.text([bold("el-eval"), roman("(1), "), bold("flowfile-stream"), roman("(7)")]);
-    // mandoc reads the doubled backslash of the roff crate as an undefined escape.
-    page.render().replace(r"\\", r"\e")
+    render(&page)
 }
 
 fn put_function(page: &mut Roff, function: &Function) {

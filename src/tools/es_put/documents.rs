@@ -11,7 +11,8 @@ use super::ids::{Identified, Ids, scalar};
 use super::records::{Step, Walk};
 use super::target::{self, Targets};
 use crate::elastic::{Op, is_action_line};
-use crate::flowfile::{Content, identity::Family};
+use crate::flowfile::Content;
+use crate::flowfile::identity::Family;
 use crate::format::Remarks;
 use crate::json;
 use crate::record::Value;
@@ -132,7 +133,7 @@ impl Documents {
             return Some(b"{}");
         }
         let is_wrapper = self.has_records_at && !item.attributes().contains("failure.reason");
-        item.content().and_then(Content::in_memory).filter(|it| {
+        item.content()?.in_memory().filter(|it| {
             !is_wrapper && json::is_compact_object(it, self.limit) && !is_action_line(it)
         })
     }

@@ -202,22 +202,13 @@ impl Tool for EvaluateJsonPath {
         if !self.fails_unmatched {
             item.rewindable()?;
         }
-        let mut document = match item
-            .content()
-            .and_then(Content::in_memory)
-            .filter(|it| it.len() <= self.limit)
-            .map(Document::parse)
-        {
+        let bytes = item.content().and_then(Content::in_memory).filter(|it| it.len() <= self.limit);
+        let mut document = match bytes.map(Document::parse) {
             Some(Ok(document)) => document,
             _ => Document::read(content::text_to_rewrite(item, None, out)?.decoded()?, self.limit)?,
         };
-        if !self.scalars_only
-            || !self
-                .content
-                .iter()
-                .chain(self.attributes.iter().map(|it| &it.1))
-                .all(Path::is_plain)
-        {
+        let mut paths = self.content.iter().chain(self.attributes.iter().map(|(_, path)| path));
+        if !self.scalars_only || !paths.all(Path::is_plain) {
             document = document.merge_repeated_names();
         }
         if document.root().kind() == Kind::Null {

@@ -11,7 +11,6 @@ use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
-use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
@@ -97,7 +96,7 @@ products
 
 const NONZERO: &str = "nonzero status";
 /// A shell's way to say that it could not run a command, whatever the input.
-const CANNOT_RUN: [i32; 2] = [126, 127];
+const CANNOT_RUN: [u8; 2] = [126, 127];
 
 pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
@@ -106,26 +105,14 @@ pub fn main() -> ExitCode {
 }
 
 struct Executescript {
+    args: Args,
     words: Vec<Expression>,
     working_dir: Option<Expression>,
     environment: Vec<(String, Expression)>,
-    creates_dir: bool,
-    accepts_any_status: bool,
-    gives_content: bool,
-    purpose: Purpose,
-    outage_statuses: Vec<i32>,
     sends_nonzero: bool,
-    timeout: Option<Duration>,
     limit: usize,
     /// A job for each open FlowFile: its program, or why that did not start.
     workers: Workers<stage::Result<Running>, stage::Result<Job<Finished>>>,
-}
-
-enum Purpose {
-    Rewrite,
-    SetAttribute(String),
-    Inspect,
-    Deliver,
 }
 
 struct Job<S> {
@@ -145,7 +132,7 @@ impl Running {
 }
 
 impl Executescript {
-    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let compile = |word: &String| {
             Expression::of_flag(word).context("in an argument (a shell's ${x} is written $${x})")
         };
@@ -153,11 +140,9 @@ impl Executescript {
         let working_dir = args.working_dir.as_ref().map(compile).transpose()?;
         let environment = args.env.iter().map(|(name, value)| Ok((name.clone(), compile(value)?)));
         let environment = environment.collect::<anyhow::Result<Vec<_>>>()?;
-        args.output_attribute
-            .as_deref()
-            .map(check_settable)
-            .transpose()
-            .context("--output-attribute")?;
+        if let Some(name) = &args.output_attribute {
+            check_settable(name).context("--output-attribute")?;
+        }
         let framing =
             if args.output_attribute.is_some() { Framing::AlwaysFramed } else { Framing::AsInput };
         // Either of these changes where the program is looked for.
@@ -165,34 +150,20 @@ impl Executescript {
         if let Some(program) = words[0].as_constant().filter(|_| !is_moved) {
             ensure!(can_be_found(program), "cannot find the program '{program}'");
         }
-        let purpose = match args.output_attribute {
-            Some(name) => Purpose::SetAttribute(name),
-            None if args.sink => Purpose::Deliver,
-            None if args.keep_content => Purpose::Inspect,
-            None => Purpose::Rewrite,
-        };
-        let mut outage_statuses: Vec<_> = args.outage_status.into_iter().map(i32::from).collect();
         let sends_nonzero = common.queues.mention(NONZERO);
         if !sends_nonzero && !args.any_status {
-            outage_statuses.extend(CANNOT_RUN);
+            args.outage_status.extend(CANNOT_RUN);
         }
-        let tool = Executescript {
-            words,
-            working_dir,
-            environment,
-            creates_dir: args.create_dir,
-            accepts_any_status: args.any_status,
-            gives_content: !args.no_stdin,
-            purpose,
-            outage_statuses,
-            sends_nonzero,
-            timeout: args.timeout,
-            limit: common.max_buffer,
-            workers: Workers::start(args.jobs.get(), |job: stage::Result<Running>| job?.finish())?,
+        let plan = Plan {
+            role: if args.sink { Role::Sink { tee: args.tee } } else { Role::Filter },
+            framing,
+            duplicates_on_rerun: args.sink,
+            ..Plan::reading(args.files.clone())
         };
-        let role = if args.sink { Role::Sink { tee: args.tee } } else { Role::Filter };
-        let plan =
-            Plan { role, framing, duplicates_on_rerun: args.sink, ..Plan::reading(args.files) };
+        let workers = Workers::start(args.jobs.get(), |job: stage::Result<Running>| job?.finish())?;
+        let limit = common.max_buffer;
+        let tool =
+            Executescript { args, words, working_dir, environment, sends_nonzero, limit, workers };
         // The program is given every attribute and property.
         Ok((tool, plan.for_expressions(|_| true)))
     }
@@ -209,7 +180,7 @@ impl Executescript {
         if let Some(expression) = &self.working_dir {
             let dir = (expression.required_text(item, self.limit))
                 .map_err(|error| Error::Failed(format!("--working-dir: {error}")))?;
-            if self.creates_dir {
+            if self.args.create_dir {
                 std::fs::create_dir_all(&dir)
                     .map_err(|error| Error::Failed(format!("--working-dir: {dir}: {error}")))?;
             }
@@ -220,7 +191,7 @@ impl Executescript {
             command.current_dir(dir);
         }
         let exchange = Exchange::prepare(item, command.args(words))?;
-        let process = Process::start(command, self.timeout).map_err(|error| {
+        let process = Process::start(command, self.args.timeout).map_err(|error| {
             let is_to_blame = match error.kind() {
                 ErrorKind::InvalidInput | ErrorKind::ArgumentListTooLong => true,
                 ErrorKind::NotFound | ErrorKind::PermissionDenied => {
@@ -231,7 +202,7 @@ impl Executescript {
             Error::failed_if(is_to_blame, format!("cannot run '{program}': {error}"))
         })?;
         let content = item.rewindable()?;
-        let content = if self.gives_content { content.clone() } else { Content::default() };
+        let content = if self.args.no_stdin { Content::default() } else { content.clone() };
         Ok(Job { program, exchange, state: (process, content) })
     }
 
@@ -260,8 +231,10 @@ impl Executescript {
                 return Err(Error::Failed(reason(&format!("was killed by signal {signal}"))));
             }
             _ if code == 0 => {}
-            _ if self.outage_statuses.contains(&code) => return Err(Error::Fatal(anyhow!(exited))),
-            _ if self.accepts_any_status => {}
+            _ if self.args.outage_status.contains(&(code as u8)) => {
+                return Err(Error::Fatal(anyhow!(exited)));
+            }
+            _ if self.args.any_status => {}
             _ if self.sends_nonzero => {
                 return out
                     .send_child(item, NONZERO, NONZERO, &[], &output)
@@ -273,9 +246,8 @@ impl Executescript {
             out.report().warn(item.name(), format_args!("{program}: {line}"));
         }
         exchange.apply(out)?;
-        match &self.purpose {
-            Purpose::Rewrite => Ok(output.copy_to(out).map(|()| Outcome::Rewritten)?),
-            Purpose::SetAttribute(name) => {
+        match &self.args.output_attribute {
+            Some(name) => {
                 let bytes = output.part(0..MAX_ATTRIBUTE_BYTES as u64 + 1)?;
                 let text = String::from_utf8_lossy(&bytes);
                 out.set(name, &text)?;
@@ -286,8 +258,9 @@ impl Executescript {
                 }
                 Ok(Outcome::Passed)
             }
-            Purpose::Inspect => Ok(Outcome::Passed),
-            Purpose::Deliver => Ok(Outcome::Delivered),
+            None if self.args.sink => Ok(Outcome::Delivered),
+            None if self.args.keep_content => Ok(Outcome::Passed),
+            None => Ok(output.copy_to(out).map(|()| Outcome::Rewritten)?),
         }
     }
 }

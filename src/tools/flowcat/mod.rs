@@ -88,54 +88,33 @@ pub fn main() -> ExitCode {
 }
 
 struct Flowcat {
-    view: Option<View>,
-    log: bool,
-    logs_content: bool,
+    args: Args,
     message: Option<Expression>,
-    keep: Option<PathBuf>,
-    copies: Option<u32>,
     limit: usize,
-}
-
-enum View {
-    Table { headed: bool },
-    Json,
+    /// The table of `--list` has its heading.
+    is_headed: bool,
 }
 
 impl Flowcat {
     fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
-        let view =
-            args.list.then_some(View::Table { headed: false }).or(args.json.then_some(View::Json));
+        let lists = args.list || args.json;
         let message =
             args.message.as_deref().map(Expression::of_flag).transpose().context("--message")?;
-        let describes = view.is_some() || args.log || message.is_some();
+        let describes = lists || args.log || message.is_some();
         let files = match args.files.as_slice() {
             [] => vec!["-".into()],
-            paths => paths.iter().flat_map(|path| streams_in(path, view.is_some())).collect(),
+            paths => paths.iter().flat_map(|path| streams_in(path, lists)).collect(),
         };
-        let plan = Plan {
-            framing: if view.is_some() { Framing::Plain } else { Framing::Framed },
-            reads_uuid: describes || args.copies.is_some(),
-            reads_size: describes,
-            role: match view {
-                Some(_) => Role::Listing,
-                None if args.keep.is_none() && args.copies.is_none() => Role::Relay,
-                None => Role::Filter,
-            },
-            receipts: if view.is_some() { Receipts::End } else { Receipts::Pass },
-            input: Input::Files(files),
-            ..Plan::default()
+        let (role, framing, receipts) = match (lists, args.keep.is_some() || args.copies.is_some())
+        {
+            (true, _) => (Role::Listing, Framing::Plain, Receipts::End),
+            (_, true) => (Role::Filter, Framing::Framed, Receipts::Pass),
+            _ => (Role::Relay, Framing::Framed, Receipts::Pass),
         };
-        let flowcat = Flowcat {
-            view,
-            log: args.log,
-            logs_content: !args.no_content,
-            message,
-            keep: args.keep,
-            copies: args.copies,
-            limit: common.max_buffer,
-        };
-        Ok((flowcat, plan))
+        let (reads_uuid, reads_size) = (describes || args.copies.is_some(), describes);
+        let plan = Plan { role, framing, receipts, reads_uuid, reads_size, ..Plan::default() };
+        let flowcat = Flowcat { args, message, limit: common.max_buffer, is_headed: false };
+        Ok((flowcat, Plan { input: Input::Files(files), ..plan }))
     }
 }
 
@@ -144,58 +123,39 @@ impl Tool for Flowcat {
         if let Some(message) = &self.message {
             out.report().say(message.text(item, self.limit).map_err(Error::failed)?);
         }
-        if self.log {
+        if self.args.log {
             let (attributes, content) = (item.attributes(), item.rewindable()?);
-            out.report().say_block(&match self.logs_content {
-                true => listing::describe(attributes, content)?,
-                false => listing::describe_attributes(attributes, content.len()),
+            out.report().say_block(&match self.args.no_content {
+                true => listing::describe_attributes(attributes, content.len()),
+                false => listing::describe(attributes, content)?,
             });
         }
-        if let Some(dir) = &self.keep {
+        if let Some(dir) = &self.args.keep {
             return out.keep(item, dir).map(|()| Outcome::Replaced);
         }
-        if let Some(copies) = self.copies {
+        if let Some(copies) = self.args.copies {
             for index in (0..=copies).map(|index| index.to_string()) {
                 let (selector, own) = (format!("copy {index}"), [("copy.index", index.as_str())]);
                 out.send_child(item, "success", &selector, &own, item.rewindable()?)?;
             }
             return Ok(Outcome::Replaced);
         }
-        let Some(view) = &mut self.view else {
-            return Ok(Outcome::Passed);
-        };
-        let size = item.rewindable()?.len();
-        let queue = Some(item.queue()).filter(|queue| *queue != MAIN);
-        let line = match view {
-            View::Table { headed } => {
-                if !std::mem::replace(headed, true) {
+        let line = match self.args {
+            Args { list: true, .. } => {
+                if !std::mem::replace(&mut self.is_headed, true) {
                     out.write_all(table_row("SIZE", "UUID", "FILE").as_bytes())?;
                 }
-                let mut name = listing::shorten(&item.name().to_string());
-                name.extend(queue.map(|queue| format!(" [{}]", listing::shorten(queue))));
-                if let Some(reason) = item.attributes().get("failure.reason") {
-                    name += &format!(": {}", listing::shorten(reason));
-                }
-                let uuid = listing::shorten(item.attributes().get("uuid").unwrap_or("-"));
-                table_row(&size.to_string(), &uuid, &name)
+                row_of(item, item.rewindable()?.len())
             }
-            View::Json => {
-                let pairs = item
-                    .attributes()
-                    .visible()
-                    .map(|(name, value)| (name.to_owned(), value.into()));
-                let mut described =
-                    json!({ "attributes": pairs.collect::<Map<_, _>>(), "size": size });
-                queue.inspect(|queue| described["queue"] = json!(queue));
-                json_line(&described)
-            }
+            Args { json: true, .. } => json_of(item, item.rewindable()?.len()),
+            _ => return Ok(Outcome::Passed),
         };
         out.write_all(line.as_bytes())?;
         Ok(Outcome::Rewritten)
     }
 
     fn see_receipt(&mut self, receipt: &Receipt, out: &mut Output) -> anyhow::Result<()> {
-        if self.log && self.logs_content {
+        if self.args.log && !self.args.no_content {
             out.report().say(receipt.describe());
         }
         Ok(())
@@ -226,14 +186,31 @@ fn streams_in(path: &Path, is_listing: bool) -> Vec<PathBuf> {
     if has_others && (streams.is_empty() || !is_listing) { vec![path.to_owned()] } else { streams }
 }
 
+fn row_of(item: &Item, size: u64) -> String {
+    let mut name = listing::shorten(&item.name().to_string());
+    if item.queue() != MAIN {
+        name += &format!(" [{}]", listing::shorten(item.queue()));
+    }
+    if let Some(reason) = item.attributes().get("failure.reason") {
+        name += &format!(": {}", listing::shorten(reason));
+    }
+    let uuid = listing::shorten(item.attributes().get("uuid").unwrap_or("-"));
+    table_row(&size.to_string(), &uuid, &name)
+}
+
 fn table_row(size: &str, uuid: &str, name: &str) -> String {
     format!("{size:>10}  {uuid:36}  {name}\n")
 }
 
-/// JSON itself leaves DEL and the C1 controls raw, and a terminal acts on some of them.
-fn json_line(value: &serde_json::Value) -> String {
+fn json_of(item: &Item, size: u64) -> String {
+    let pairs = item.attributes().visible().map(|(name, value)| (name.to_owned(), value.into()));
+    let mut described = json!({ "attributes": pairs.collect::<Map<_, _>>(), "size": size });
+    if item.queue() != MAIN {
+        described["queue"] = json!(item.queue());
+    }
+    // JSON itself leaves DEL and the C1 controls raw, and a terminal acts on some of them.
     let mut line = String::new();
-    for c in value.to_string().chars() {
+    for c in described.to_string().chars() {
         if c.is_control() {
             line += &format!("\\u{:04x}", u32::from(c));
         } else {

@@ -48,6 +48,7 @@ fn links_from(name: &Path) -> usize {
     std::iter::successors(Some(name.to_owned()), next).take(MOST_FOLLOWED).count() - 1
 }
 
+#[derive(Default)]
 pub struct Memory {
     /// The real paths of the folders that the run reads, for its last receipt.
     pub roots: BTreeSet<String>,
@@ -60,32 +61,15 @@ pub struct Memory {
     mentioned_before: HashSet<PathBuf>,
     folders: Vec<(PathBuf, Option<SystemTime>)>,
     has_unfinished: bool,
-    started: Instant,
-    listing_time: Duration,
 }
 
 impl Memory {
-    pub fn new() -> Self {
-        Memory {
-            roots: BTreeSet::new(),
-            known: HashMap::new(),
-            listed: Vec::new(),
-            positions: HashMap::new(),
-            mentioned: HashSet::new(),
-            mentioned_before: HashSet::new(),
-            folders: Vec::new(),
-            has_unfinished: false,
-            started: Instant::now(),
-            listing_time: Duration::ZERO,
-        }
-    }
-
     /// Forgets the files that have gone, so that memory follows the folder and not its history.
     pub fn begin_pass(&mut self) {
         self.known.retain(|_, was_met| std::mem::take(was_met));
         self.mentioned_before = std::mem::take(&mut self.mentioned);
         self.folders.clear();
-        (self.has_unfinished, self.started) = (false, Instant::now());
+        self.has_unfinished = false;
     }
 
     /// Whether this version of a file has been read or settled.
@@ -113,13 +97,8 @@ impl Memory {
     }
 
     pub fn end_listing(&mut self) -> Vec<Listed> {
-        self.listing_time = self.started.elapsed();
         self.positions = HashMap::new();
         std::mem::take(&mut self.listed)
-    }
-
-    pub fn listing_time(&self) -> Duration {
-        self.listing_time
     }
 
     pub fn note_read(&mut self, version: Version) {

@@ -108,6 +108,13 @@ struct Args {
     state: Option<PathBuf>,
 }
 
+impl Args {
+    /// Whether the flow runs unattended, among files that others may still be writing.
+    fn is_unattended(&self) -> bool {
+        self.receipts || self.watch
+    }
+}
+
 pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
@@ -135,28 +142,24 @@ impl Getfile {
         let receipts = if args.receipts { Receipts::Start } else { Receipts::Pass };
         let plan = Plan { framing: Framing::Framed, receipts, ..Plan::default() };
         let failure_dir = common.failure().map(Path::to_owned);
-        let is_unattended = args.receipts || args.watch;
-        let tags = args.paths.iter().filter_map(|root| args.selection.tag_of(root, is_unattended));
+        let tags =
+            args.paths.iter().filter_map(|root| args.selection.tag_of(root, args.is_unattended()));
         let tags = tags.take(MOST_TAGS).collect();
         Ok((Getfile { args, tags, failure_dir, describer: Describer::default() }, plan))
     }
 
-    /// Whether the flow runs unattended, among files that others may still be writing.
-    fn is_unattended(&self) -> bool {
-        self.args.receipts || self.args.watch
-    }
-
-    /// One pass over all the paths.
-    fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<()> {
+    /// One pass over all the paths. Gives the time that it took to list them.
+    fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<Duration> {
+        let started = Instant::now();
         memory.begin_pass();
         self.list(memory, out)?;
-        let listed = memory.end_listing();
+        let (listed, listing_time) = (memory.end_listing(), started.elapsed());
         let writers = self.writers_of(&listed, out)?;
         for listed in listed {
             let is_open = writers.have_open(listed.inode);
             let wait = listed.quiet_at.saturating_duration_since(Instant::now());
             if interrupt::stop_requested()
-                || self.is_unattended() && !is_open && !wait.is_zero() && !out.pause(wait)?
+                || self.args.is_unattended() && !is_open && !wait.is_zero() && !out.pause(wait)?
             {
                 break;
             }
@@ -170,13 +173,13 @@ impl Getfile {
                 Err(error) => memory.complain(listed.file.location, &error, out),
             }
         }
-        Ok(())
+        Ok(listing_time)
     }
 
-    /// Waits until another look is due; false if the run was asked to stop meanwhile.
-    fn rest(&self, memory: &Memory, out: &mut Emitter) -> anyhow::Result<bool> {
+    /// Waits until a folder changes or `longest` has passed; false if the run was asked to stop.
+    fn rest(&self, longest: Duration, memory: &Memory, out: &mut Emitter) -> anyhow::Result<bool> {
         const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
-        let rested = Instant::now() + memory.listing_time() * REST;
+        let rested = Instant::now() + longest;
         while out.pause(self.args.interval.max(SHORTEST_INTERVAL))? {
             if Instant::now() >= rested || memory.is_outdated() {
                 return Ok(true);
@@ -192,12 +195,12 @@ impl Getfile {
             selection,
             failure_dir: self.failure_dir.as_deref(),
             state: state.as_deref(),
-            is_unattended: self.is_unattended(),
+            is_unattended: self.args.is_unattended(),
             unpacks: *unpack,
         };
         // With a list made first, the waits for files to become quiet overlap, and files that this
         // run writes are not found.
-        let lists_first = self.is_unattended() || *unpack || state.is_some();
+        let lists_first = self.args.is_unattended() || *unpack || state.is_some();
         let mut remembered = Remembered::new(state.as_deref());
         let (mut has_found, mut near_miss) = (false, None);
         for entry in paths.iter().flat_map(|root| walk.entries(root)) {
@@ -242,10 +245,11 @@ impl Getfile {
         memory: &mut Memory,
         out: &mut Emitter,
     ) -> anyhow::Result<bool> {
+        let name = file.location.display();
         match note {
             Some(Note::Settled | Note::Report) => {}
-            Some(Note::Database) if self.is_unattended() && file.tag.is_some() => {
-                out.report().log(format_args!("{}: a flow's database", file.location.display()));
+            Some(Note::Database) if self.args.is_unattended() && file.tag.is_some() => {
+                out.report().log(format_args!("{name}: a flow's database"));
             }
             // Just a receipt goes on, by which ackfile says that the file still needs attention.
             Some(Note::PartlySent) if self.args.receipts => {
@@ -255,10 +259,8 @@ impl Getfile {
                 out.follow_with(receipt)?;
             }
             Some(Note::Written(key)) if file.tag.is_some_and(|tag| tag.key == key) => {
-                match self.is_unattended() {
-                    true => out
-                        .report()
-                        .log(format_args!("{}: a result of this flow", file.location.display())),
+                match self.args.is_unattended() {
+                    true => out.report().log(format_args!("{name}: a result of this flow")),
                     false => memory.notice(folder_of(&file.location).into(), OWN_RESULTS, out),
                 }
             }
@@ -270,7 +272,7 @@ impl Getfile {
     /// Who is writing to files. One who is just finishing gets a moment to do so.
     fn writers_of(&self, listed: &[Listed], out: &mut Emitter) -> anyhow::Result<Writers> {
         const GRACE: Duration = Duration::from_millis(250);
-        if !self.is_unattended() || listed.is_empty() {
+        if !self.args.is_unattended() || listed.is_empty() {
             return Ok(Writers::default());
         }
         let writers = Writers::now();
@@ -291,7 +293,7 @@ impl Getfile {
     /// Sends a file and its receipts, unless it is no longer the version that was listed.
     fn take(&self, listed: &Listed, out: &mut Emitter) -> snapshot::Result<bool> {
         let metadata = fs::metadata(&listed.file.location)?;
-        if self.is_unattended() && Version::of(&metadata) != listed.version {
+        if self.args.is_unattended() && Version::of(&metadata) != listed.version {
             return Ok(false);
         }
         let names = if self.args.receipts { listed.names()? } else { Vec::new() };
@@ -301,7 +303,7 @@ impl Getfile {
             verdict = unpack::emit_all(&listed.file, origin, out)?;
         } else {
             let read = snapshot::read(&listed.file.location)?;
-            if self.is_unattended() && read.version_after != listed.version {
+            if self.args.is_unattended() && read.version_after != listed.version {
                 return Ok(false);
             }
             self.emit(&listed.file, &metadata, read.content, origin, out)?;
@@ -353,13 +355,13 @@ impl Source for Getfile {
         if self.args.watch {
             interrupt::stop_by_request()?;
         }
-        let mut memory = Memory::new();
+        let mut memory = Memory::default();
         for path in &self.args.paths {
             memory.note_root(if path.is_dir() { path } else { folder_of(path) });
         }
-        self.look(&mut memory, out)?;
-        while self.args.watch && self.rest(&memory, out)? {
-            self.look(&mut memory, out)?;
+        let mut listing_time = self.look(&mut memory, out)?;
+        while self.args.watch && self.rest(listing_time * REST, &memory, out)? {
+            listing_time = self.look(&mut memory, out)?;
         }
         if self.args.receipts {
             out.follow_with(Receipt::for_end_of(out.run_id(), &memory.roots))?;

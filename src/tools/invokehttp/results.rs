@@ -83,15 +83,8 @@ impl Results {
                 ));
             }
             body.copy_to(out)?;
-            let mut last = Vec::new();
-            body.slice(body.len().saturating_sub(1), body.len().min(1))
-                .reader()
-                .read_to_end(&mut last)?;
-            return Ok(out.write_all(if matches!(last[..], [] | [b'\n']) {
-                b""
-            } else {
-                b"\n"
-            })?);
+            let is_ended = matches!(*body.tail(1)?, [] | [b'\n']);
+            return Ok(out.write_all(if is_ended { b"" } else { b"\n" })?);
         }
         let mut own = headers::as_attributes(head, &finished.request, item, &self.kept_headers);
         own.extend(facts(finished));

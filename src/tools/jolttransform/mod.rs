@@ -87,8 +87,7 @@ pub fn main() -> ExitCode {
 
 struct JoltTransform {
     specification: Specification,
-    enters_arrays: bool,
-    allows_null: bool,
+    args: Args,
     limit: usize,
     spare: Vec<Batch>,
 }
@@ -96,15 +95,12 @@ struct JoltTransform {
 impl JoltTransform {
     fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let specification = Specification::new(&args.spec, args.transform)?;
-        let plan = Plan::reading(args.files).for_expressions(|name| specification.may_read(name));
-        let tool = JoltTransform {
-            specification,
-            enters_arrays: args.each,
-            allows_null: args.allow_null,
-            limit: common.max_buffer,
-            spare: Vec::new(),
-        };
-        Ok((tool, plan))
+        let plan =
+            Plan::reading(args.files.clone()).for_expressions(|name| specification.may_read(name));
+        Ok((
+            JoltTransform { specification, args, limit: common.max_buffer, spare: Vec::new() },
+            plan,
+        ))
     }
 }
 
@@ -112,12 +108,12 @@ impl Tool for JoltTransform {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let text = content::text_to_rewrite(item, None, out)?.decoded()?;
         let mut records = Records::new(text, None, self.limit)?;
-        if !self.enters_arrays {
+        if !self.args.each {
             records.keep_arrays_whole();
         }
         let mut run = Run {
             spec: self.specification.for_scope(item.scope(), self.limit)?,
-            allows_null: self.allows_null,
+            allows_null: self.args.allow_null,
             limit: self.limit,
             item,
             out,

@@ -29,7 +29,7 @@ pub struct Args {
 
     /// Put the pieces of each split together again
     #[arg(long, conflicts_with_all = ["by", "max_entries", "min_entries", "max_size", "min_size"])]
-    defragment: bool,
+    pub defragment: bool,
 
     /// Join the members as records, into one table
     ///
@@ -38,7 +38,7 @@ pub struct Args {
     /// alone.
     #[arg(long, value_name = "FORMAT", value_parser = records::output_format(), hide_possible_values = true)]
     #[arg(conflicts_with_all = ["format", "header", "demarcator", "footer"])]
-    output_format: Option<&'static format::Format>,
+    pub output_format: Option<&'static format::Format>,
 
     #[command(flatten)]
     style: StyleArgs,
@@ -47,7 +47,7 @@ pub struct Args {
     ///
     /// In plain output, a table or an archive takes any number by default.
     #[arg(long, value_name = "N")]
-    max_entries: Option<NonZero<u64>>,
+    pub max_entries: Option<NonZero<u64>>,
 
     /// The most content in a bin; a larger FlowFile goes alone
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
@@ -55,19 +55,19 @@ pub struct Args {
 
     /// Send a bin when it is this old
     #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
-    max_age: Option<Duration>,
+    pub max_age: Option<Duration>,
 
     /// When the input idles, keep a bin that has fewer FlowFiles
     #[arg(long, value_name = "N", default_value = "1", hide_short_help = true)]
-    min_entries: u64,
+    pub min_entries: u64,
 
     /// When the input idles, keep a bin that has less content
     #[arg(long, value_name = "SIZE", default_value = "0", value_parser = values::size, hide_short_help = true)]
-    min_size: u64,
+    pub min_size: u64,
 
     /// The most open bins; the oldest goes to make room
     #[arg(long, value_name = "N", default_value = "1000", hide_short_help = true)]
-    max_bins: NonZero<usize>,
+    pub max_bins: NonZero<usize>,
 
     /// Put this between two members, and nothing else; \n is a line break
     ///
@@ -96,22 +96,22 @@ pub struct Args {
 
     /// Which attributes of the members a bin has
     #[arg(long, value_name = "WHICH", default_value = "common", hide_short_help = true)]
-    keep_attributes: KeepAttributes,
+    pub keep_attributes: KeepAttributes,
 
     /// What the content of a bin is
     #[arg(long, value_name = "FORMAT", default_value = "concat")]
-    format: Format,
+    pub format: Format,
 
     /// In a zip or tar, leave out the folders in path
     #[arg(long, hide_short_help = true)]
-    flat: bool,
+    pub flat: bool,
 
     /// Name a bin after its first member, as NiFi does, even if several then share a name
     ///
     /// Without it, only a bin that holds all of a file has that file's name. Any other has a tag
     /// from its uuid before the extension.
     #[arg(long, hide_short_help = true)]
-    first_name: bool,
+    pub first_name: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -171,25 +171,15 @@ impl Delimiters {
     }
 }
 
+/// The flags, and what follows from them.
 pub struct Settings {
+    pub args: Args,
     by: Option<Expression>,
-    pub defragments: bool,
     pub max_entries: u64,
-    pub is_max_entries_given: bool,
     pub max_size: u64,
-    pub max_age: Option<Duration>,
-    pub min_entries: u64,
-    pub min_size: u64,
-    pub max_bins: usize,
     /// The header, the demarcator and the footer.
     delimiters: [Option<Delimiter>; 3],
-    counts_records: bool,
-    pub keep_attributes: KeepAttributes,
-    pub format: Format,
-    pub output_format: Option<&'static format::Format>,
     pub records: Records,
-    pub keeps_paths: bool,
-    pub first_name: bool,
     /// Members are joined only at the end, or may have to be written again as they came.
     pub keeps_members: bool,
     pub sends_originals: bool,
@@ -204,7 +194,7 @@ enum Delimiter {
 const DELIMITER_FLAGS: [&str; 3] = ["--header", "--demarcator", "--footer"];
 
 impl Settings {
-    pub fn new(args: Args, common: &Common) -> anyhow::Result<Self> {
+    pub fn new(mut args: Args, common: &Common) -> anyhow::Result<Self> {
         let (max_entries, max_size) =
             (args.max_entries.map_or(1000, NonZero::get), args.max_size.unwrap_or(u64::MAX));
         ensure!(
@@ -212,7 +202,7 @@ impl Settings {
             "--min-entries is more than --max-entries, {max_entries}"
         );
         ensure!(args.min_size <= max_size, "--min-size is more than --max-size");
-        let sources = [args.header, args.demarcator, args.footer];
+        let sources = [args.header.take(), args.demarcator.take(), args.footer.take()];
         ensure!(
             args.format == Format::Concat || sources.iter().all(Option::is_none),
             "--header, --demarcator and --footer need --format concat"
@@ -229,28 +219,17 @@ impl Settings {
         let by = args.by.as_deref().map(Expression::of_flag).transpose().context("--by")?;
         Ok(Settings {
             by,
-            defragments: args.defragment,
             max_entries,
-            is_max_entries_given: args.max_entries.is_some(),
             max_size,
-            max_age: args.max_age,
-            min_entries: args.min_entries,
-            min_size: args.min_size,
-            max_bins: args.max_bins.get(),
             delimiters: [compile(0)?, compile(1)?, compile(2)?],
-            counts_records: args.records,
-            keep_attributes: args.keep_attributes,
-            format: args.format,
-            first_name: args.first_name,
-            output_format: args.output_format,
-            records: Records::new(args.style, common)?,
-            keeps_paths: !args.flat,
+            records: Records::new(std::mem::take(&mut args.style), common)?,
             keeps_members: args.defragment
                 || args.output_format.is_some()
                 || args.format.extension().is_some()
                 || common.queues.mention(ORIGINAL),
             sends_originals: common.queues.connect(ORIGINAL),
             limit: common.max_buffer,
+            args,
         })
     }
 
@@ -258,7 +237,7 @@ impl Settings {
     /// names no attribute is the key itself, which is what `--by '${city}'` is meant to do.
     pub fn key_of<'a>(&self, item: &'a Item) -> stage::Result<Cow<'a, str>> {
         let name = match &self.by {
-            None if self.defragments => "fragment.identifier",
+            None if self.args.defragment => "fragment.identifier",
             None => return Ok("".into()),
             Some(by) => match by.as_constant() {
                 Some(name) => name,
@@ -274,7 +253,7 @@ impl Settings {
     /// How much `item` counts toward the limits on entries. Its `records` may have been counted.
     pub fn entries_in(&self, item: &Item, records: Option<u64>) -> u64 {
         let stated = || item.attributes().get("record.count")?.parse().ok();
-        self.counts_records.then(|| records.or_else(stated)).flatten().unwrap_or(1)
+        self.args.records.then(|| records.or_else(stated)).flatten().unwrap_or(1)
     }
 
     pub fn delimiters_for(&self, item: &Item) -> stage::Result<Delimiters> {

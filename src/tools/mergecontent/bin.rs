@@ -69,15 +69,15 @@ impl Bin {
         let attribute = |name| item.attributes().get(name).map(str::to_owned);
         let delimiters = settings.delimiters_for(item)?;
         let content = item.rewindable()?;
-        let may_join_tables = settings.format == Format::Concat
+        let may_join_tables = settings.args.format == Format::Concat
             && delimiters.demarcator.is_none()
             && (content.is_empty() || tables::is_table(item.attributes(), content)?);
         let is_one_file = may_join_tables
-            || settings.output_format.is_some()
-            || settings.format.extension().is_some();
+            || settings.args.output_format.is_some()
+            || settings.args.format.extension().is_some();
         let body = match settings.keeps_members || may_join_tables {
             true => Body::Kept(Keeper::start(spill)),
-            false => Body::Joined(Joiner::new(settings.format, &delimiters), spill.start()),
+            false => Body::Joined(Joiner::new(settings.args.format, &delimiters), spill.start()),
         };
         Ok(Bin {
             key,
@@ -88,11 +88,11 @@ impl Bin {
             count: 0,
             entries: 0,
             is_all_of_plain_output: !out.is_framed()
-                && !settings.is_max_entries_given
+                && settings.args.max_entries.is_none()
                 && is_one_file,
             delimiters,
             body,
-            fragments: settings.defragments.then(Set::default),
+            fragments: settings.args.defragment.then(Set::default),
             uuids: identity::Members::default(),
             agreement: Agreement::default(),
             first: First {
@@ -131,7 +131,7 @@ impl Bin {
             }
         }
         self.uuids.add(item.uuid()?);
-        self.agreement.add(attributes, settings.keep_attributes);
+        self.agreement.add(attributes, settings.args.keep_attributes);
         let born = attributes.get(LINEAGE_START_DATE).and_then(|date| date.parse().ok());
         self.lineage_start = self.lineage_start.min(born.unwrap_or(u64::MAX));
         self.mode &= attributes.mode();
@@ -146,8 +146,8 @@ impl Bin {
 
     pub fn has_minimum(&self, settings: &Settings) -> bool {
         self.fragments.is_none()
-            && self.entries >= settings.min_entries
-            && self.size >= settings.min_size
+            && self.entries >= settings.args.min_entries
+            && self.size >= settings.args.min_size
     }
 
     /// The `merge.reason`, if it is full.
@@ -170,7 +170,7 @@ impl Bin {
     /// For a bin whose input was cut short. The next run fills it further, so writing it now
     /// would store its members twice.
     pub fn abandon(self, open: &mut Open) -> anyhow::Result<()> {
-        let nothing = Item::default();
+        let nothing = Item::made(FlowFile::default(), None);
         open.produce(&self.claim, &nothing, |out| {
             let cause =
                 "the input ended before its receipt, so the last bin is left for the next run";
@@ -238,13 +238,14 @@ impl Bin {
 
     fn attributes(&self, reason: &str, settings: &Settings) -> Attributes {
         let (mut attributes, uuid) =
-            (self.agreement.result(settings.keep_attributes), self.uuids.uuid());
-        let mime_type = (settings.output_format.map(|format| format.mime_types[0]))
-            .or(settings.format.mime_type())
+            (self.agreement.result(settings.args.keep_attributes), self.uuids.uuid());
+        let mime_type = (settings.args.output_format.map(|format| format.mime_types[0]))
+            .or(settings.args.format.mime_type())
             .or(self.agreement.common("mime.type"));
         let mut filename = self.filename(uuid, settings);
-        filename.extend(settings.format.extension().iter().flat_map(|extension| [".", extension]));
-        if let Some(format) = settings.output_format {
+        filename
+            .extend(settings.args.format.extension().iter().flat_map(|extension| [".", extension]));
+        if let Some(format) = settings.args.output_format {
             filename = with_extension_of(format, &filename);
         }
         // One member's count is not the bin's.
@@ -271,14 +272,14 @@ impl Bin {
             && self.agreement.common("fragment.count") == Some(&self.count.to_string());
         let is_whole = is_whole_split || self.fragments.is_some();
         let (name, is_unique) = match original {
-            Some(original) if self.count > 1 || is_whole && !settings.first_name => {
+            Some(original) if self.count > 1 || is_whole && !settings.args.first_name => {
                 (original, is_whole)
             }
             _ if self.count == 1 => (filename, original.as_ref() != Some(filename)),
             _ if is_whole && self.agreement.common("filename").is_some() => (filename, true),
             _ => return uuid.as_str().to_owned(),
         };
-        if is_unique || settings.first_name {
+        if is_unique || settings.args.first_name {
             return name.clone();
         }
         let tag = uuid.as_str().rsplit('-').next().unwrap_or_default();

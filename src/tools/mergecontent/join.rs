@@ -64,15 +64,15 @@ pub fn join(
     settings: &Settings,
     delimiters: Delimiters,
 ) -> stage::Result<(Content, Option<u64>)> {
-    if let Some(format) = settings.output_format {
+    if let Some(format) = settings.args.output_format {
         let Joined { content, records } = settings.records.join(members, format, true)?;
         return Ok((content, Some(records)));
     }
-    let joiner = Joiner::new(settings.format, &delimiters);
-    let body = match (settings.format, &joiner) {
-        (Format::Zip, _) => archive::zip(members, settings.keeps_paths)?,
-        (Format::Tar, _) => archive::tar(members, settings.keeps_paths)?,
-        (_, Joiner::Text(_)) if settings.defragments => {
+    let joiner = Joiner::new(settings.args.format, &delimiters);
+    let body = match (settings.args.format, &joiner) {
+        (Format::Zip, _) => archive::zip(members, !settings.args.flat)?,
+        (Format::Tar, _) => archive::tar(members, !settings.args.flat)?,
+        (_, Joiner::Text(_)) if settings.args.defragment => {
             return Ok((defragment(members, settings, delimiters)?, None));
         }
         (_, Joiner::Text(_)) => tables_or_text(members, settings)?,
@@ -141,13 +141,14 @@ impl Plain {
     ) -> stage::Result<Content> {
         let is_closed = |format: &crate::format::Format| *format != crate::format::json::LINES;
         if self.has_bin
-            && (settings.format == Format::Zip || settings.output_format.is_some_and(is_closed))
+            && (settings.args.format == Format::Zip
+                || settings.args.output_format.is_some_and(is_closed))
         {
             return Err(Error::failed(
                 "plain output can hold only one such bin; give -F, and putfile after it",
             ));
         }
-        let is_text = is_as_text && settings.format == Format::Concat && text::is_text(&bin)?;
+        let is_text = is_as_text && settings.args.format == Format::Concat && text::is_text(&bin)?;
         let owed = if self.is_line_open && is_text { b"\n".to_vec() } else { Vec::new() };
         self.has_bin = true;
         self.is_line_open = is_text && !bin.is_empty() && LineEnds::of(&bin)?.closing(&bin)? == 0;

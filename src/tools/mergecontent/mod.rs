@@ -161,7 +161,7 @@ impl MergeContent {
         item: &Item,
         out: &Output,
     ) -> stage::Result<(u64, Option<Fragment>, Option<Leaving>)> {
-        let fragment = self.settings.defragments.then(|| Fragment::of(item)).transpose()?;
+        let fragment = self.settings.args.defragment.then(|| Fragment::of(item)).transpose()?;
         let key = self.settings.key_of(item)?;
         let mut candidates = self.by_key.get(&*key).into_iter().flatten().copied();
         let mut leaving = None;
@@ -175,7 +175,7 @@ impl MergeContent {
             };
             leaving = Some((number, reason));
         }
-        if leaving.is_none() && self.bins.len() >= self.settings.max_bins {
+        if leaving.is_none() && self.bins.len() >= self.settings.args.max_bins.get() {
             leaving = self.bins.keys().next().map(|oldest| (*oldest, NO_ROOM));
         }
         self.opened += 1;
@@ -212,7 +212,7 @@ impl MergeContent {
     }
 
     fn age_limit(&self) -> Option<(u64, Instant)> {
-        let max_age = self.settings.max_age?;
+        let max_age = self.settings.args.max_age?;
         self.bins.first_key_value().map(|(number, oldest)| (*number, oldest.started + max_age))
     }
 }
@@ -224,7 +224,7 @@ impl Batching for MergeContent {
         open.merge_oldest(|item, out| {
             item.rewindable()?;
             let admit = |format| self.settings.records.admit(item, format, out);
-            let records = self.settings.output_format.map(admit).transpose()?;
+            let records = self.settings.args.output_format.map(admit).transpose()?;
             let (number, fragment, first) = self.place(item, out)?;
             let bin = self.bins.get_mut(&number).expect("an open bin");
             leaving[0] = first;
