@@ -30,11 +30,13 @@ pub struct Ledger {
     arrived: u64,
     released: u64,
     backlog: Backlog,
-    /// The sources of the FlowFile in hand, unless it is just that of the next receipt to arrive.
+    /// The sources of the FlowFile in hand, if it names them, and what has been counted for it.
     current: Option<(Claim, Tally)>,
+    /// What has been counted for the source of the next receipt to arrive.
     next: Tally,
-    /// Tallies of runs of sources: by the first and last of the run, and once it has begun by the last.
+    /// Tallies that each belong to a run of sources, by the first and the last of those.
     ahead: BTreeMap<(u64, u64), Tally>,
+    /// The tallies whose first receipt has gone on, by their last source.
     begun: BTreeMap<u64, Tally>,
     /// How many claims start at each source.
     claims: BTreeMap<u64, usize>,
@@ -120,17 +122,11 @@ impl Ledger {
 
     #[inline]
     pub fn count(&mut self, count: Count, records: u64) {
-        for counts in [
-            &mut self.totals,
-            &mut self.current.as_mut().map_or(&mut self.next, |it| &mut it.1).counts,
-        ] {
+        let add = |counts: &mut Counts| {
             counts[count as usize] = counts[count as usize].saturating_add(records);
-        }
-    }
-
-    /// Counts a failure that is no source's.
-    pub fn count_stray_failure(&mut self) {
-        self.totals[Count::Failed as usize] += 1;
+        };
+        add(&mut self.totals);
+        add(&mut self.tally().counts);
     }
 
     pub fn total(&self, count: Count) -> u64 {
@@ -157,8 +153,8 @@ impl Ledger {
         self.current.is_some() || self.released < self.arrived
     }
 
-    /// The sources of the FlowFile in hand among the receipts that are yet to be written, unless
-    /// it is just the next.
+    /// Which of the receipts that are yet to be written belong to the FlowFile in hand. `None` if
+    /// that is only the next one.
     pub fn sources_ahead(&self) -> Option<String> {
         match &self.current {
             Some((held, _)) => held.sources.relative_to(self.released),
@@ -255,10 +251,5 @@ impl Ledger {
             text.iter().for_each(|text| receipt.mark(mark, text));
         }
         receipt
-    }
-
-    /// Adds the whole run's counts to an end-of-run receipt.
-    pub fn sign_ending(&self, receipt: &mut Receipt) {
-        Count::ALL.into_iter().for_each(|count| receipt.add(count, self.total(count)));
     }
 }

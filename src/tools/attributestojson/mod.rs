@@ -3,6 +3,7 @@
 mod nifi;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,6 +11,7 @@ use anyhow::Context;
 use indexmap::IndexMap;
 
 use super::shared::records::ValueArgs;
+use crate::cli::values::starts_as_path;
 use crate::cli::{Common, Manual};
 use crate::flowfile::{Scope, check_settable};
 use crate::import;
@@ -107,14 +109,11 @@ struct AttributesToJson {
 }
 
 impl AttributesToJson {
-    fn new(mut args: Args, _: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, _: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (mut names, mut files) = (Vec::new(), Vec::<PathBuf>::new());
         for word in std::mem::take(&mut args.words) {
-            let is_file = |word: &&str| {
-                ["/", "./", "../"].iter().any(|start| word.starts_with(start))
-                    || word.ends_with(".ff")
-                    || *word == "-"
-            };
+            let is_file =
+                |word: &&str| starts_as_path(word) || word.ends_with(".ff") || *word == "-";
             match word.to_str().filter(|word| !is_file(word)) {
                 Some(list) => names.extend(list.split(',').map(|name| name.trim().to_owned())),
                 None => files.push(word.into()),
@@ -188,9 +187,9 @@ impl Tool for AttributesToJson {
         if let Some(name) = &self.args.attribute {
             return out.set(name, &String::from_utf8_lossy(&self.json)).map(|()| Outcome::Passed);
         }
-        out.write(&self.json)?;
+        out.write_all(&self.json)?;
         if !out.is_framed() {
-            out.write(b"\n")?;
+            out.write_all(b"\n")?;
         }
         out.set("mime.type", "application/json").map(|()| Outcome::Rewritten)
     }

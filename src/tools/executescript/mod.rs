@@ -7,11 +7,10 @@ mod process;
 mod script;
 mod shell;
 
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
-use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
@@ -25,7 +24,7 @@ use crate::stage::{
 use crate::sys::parallel::Workers;
 use args::Args;
 use exchange::Exchange;
-use process::{Ending, Finished, Process};
+use process::{Finished, Process};
 
 const MANUAL: Manual = Manual {
     name: "executescript",
@@ -97,7 +96,7 @@ products
 
 const NONZERO: &str = "nonzero status";
 /// A shell's way to say that it could not run a command, whatever the input.
-const CANNOT_RUN: [i32; 2] = [126, 127];
+const CANNOT_RUN: [u8; 2] = [126, 127];
 
 pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
@@ -106,26 +105,14 @@ pub fn main() -> ExitCode {
 }
 
 struct Executescript {
+    args: Args,
     words: Vec<Expression>,
     working_dir: Option<Expression>,
     environment: Vec<(String, Expression)>,
-    creates_dir: bool,
-    accepts_any_status: bool,
-    gives_content: bool,
-    purpose: Purpose,
-    outage_statuses: Vec<i32>,
     sends_nonzero: bool,
-    timeout: Option<Duration>,
     limit: usize,
     /// A job for each open FlowFile: its program, or why that did not start.
     workers: Workers<stage::Result<Running>, stage::Result<Job<Finished>>>,
-}
-
-enum Purpose {
-    Rewrite,
-    SetAttribute(String),
-    Inspect,
-    Deliver,
 }
 
 struct Job<S> {
@@ -145,7 +132,7 @@ impl Running {
 }
 
 impl Executescript {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let compile = |word: &String| {
             Expression::of_flag(word).context("in an argument (a shell's ${x} is written $${x})")
         };
@@ -153,11 +140,9 @@ impl Executescript {
         let working_dir = args.working_dir.as_ref().map(compile).transpose()?;
         let environment = args.env.iter().map(|(name, value)| Ok((name.clone(), compile(value)?)));
         let environment = environment.collect::<anyhow::Result<Vec<_>>>()?;
-        args.output_attribute
-            .as_deref()
-            .map(check_settable)
-            .transpose()
-            .context("--output-attribute")?;
+        if let Some(name) = &args.output_attribute {
+            check_settable(name).context("--output-attribute")?;
+        }
         let framing =
             if args.output_attribute.is_some() { Framing::AlwaysFramed } else { Framing::AsInput };
         // Either of these changes where the program is looked for.
@@ -165,93 +150,59 @@ impl Executescript {
         if let Some(program) = words[0].as_constant().filter(|_| !is_moved) {
             ensure!(can_be_found(program), "cannot find the program '{program}'");
         }
-        let (purpose, role) = match (args.sink, args.keep_content) {
-            (true, _) => (Purpose::Deliver, Role::Sink { tee: args.tee }),
-            (_, true) => (Purpose::Inspect, Role::Filter),
-            _ => (
-                args.output_attribute.map_or(Purpose::Rewrite, Purpose::SetAttribute),
-                Role::Filter,
-            ),
-        };
-        let mut outage_statuses: Vec<_> = args.outage_status.into_iter().map(i32::from).collect();
         let sends_nonzero = common.queues.mention(NONZERO);
         if !sends_nonzero && !args.any_status {
-            outage_statuses.extend(CANNOT_RUN);
+            args.outage_status.extend(CANNOT_RUN);
         }
-        let tool = Executescript {
-            words,
-            working_dir,
-            environment,
-            creates_dir: args.create_dir,
-            accepts_any_status: args.any_status,
-            gives_content: !args.no_stdin,
-            purpose,
-            outage_statuses,
-            sends_nonzero,
-            timeout: args.timeout,
-            limit: common.max_buffer,
-            workers: Workers::start(args.jobs.get(), |job: stage::Result<Running>| job?.finish())?,
+        let plan = Plan {
+            role: if args.sink { Role::Sink { tee: args.tee } } else { Role::Filter },
+            framing,
+            duplicates_on_rerun: args.sink,
+            ..Plan::reading(args.files.clone())
         };
-        Ok((
-            tool,
-            Plan {
-                role,
-                duplicates_on_rerun: args.sink,
-                framing,
-                reads_uuid: true,
-                reads_size: true,
-                ..Plan::reading(args.files)
-            },
-        ))
+        let workers = Workers::start(args.jobs.get(), |job: stage::Result<Running>| job?.finish())?;
+        let limit = common.max_buffer;
+        let tool =
+            Executescript { args, words, working_dir, environment, sends_nonzero, limit, workers };
+        // The program is given every attribute and property.
+        Ok((tool, plan.for_expressions(|_| true)))
     }
 
     fn start(&self, item: &Item) -> stage::Result<Running> {
-        let evaluate = |expression: &Expression| {
-            let mut text = String::new();
-            expression.write(item, self.limit, &mut text).map(|()| text).map_err(Error::failed)
-        };
         let words = self.words.iter().map(|word| script::evaluate(word, item, self.limit));
         let words = words.collect::<Result<Vec<_>, _>>().map_err(Error::failed)?;
         let mut words = script::command_line(&words).map_err(Error::Failed)?;
         let program = words.remove(0);
         let mut command = Command::new(&program);
         for (name, value) in &self.environment {
-            command.env(name, evaluate(value)?);
+            command.env(name, value.text(item, self.limit).map_err(Error::failed)?);
         }
         if let Some(expression) = &self.working_dir {
-            let mut dir = String::new();
-            (expression.write_required(item, self.limit, &mut dir))
+            let dir = (expression.required_text(item, self.limit))
                 .map_err(|error| Error::Failed(format!("--working-dir: {error}")))?;
-            if self.creates_dir {
+            if self.args.create_dir {
                 std::fs::create_dir_all(&dir)
                     .map_err(|error| Error::Failed(format!("--working-dir: {dir}: {error}")))?;
             }
             if !Path::new(&dir).is_dir() {
                 let message = format!("--working-dir: {dir} is not a folder");
-                let is_fixed = expression.as_constant().is_some();
-                return Err(if is_fixed {
-                    Error::Fatal(anyhow!(message))
-                } else {
-                    Error::Failed(message)
-                });
+                return Err(Error::failed_if(expression.as_constant().is_none(), message));
             }
             command.current_dir(dir);
         }
         let exchange = Exchange::prepare(item, command.args(words))?;
-        let process = Process::start(command, self.timeout).map_err(|error| {
-            let message = format!("cannot run '{program}': {error}");
-            match error.kind() {
-                ErrorKind::InvalidInput | ErrorKind::ArgumentListTooLong => Error::Failed(message),
-                ErrorKind::NotFound | ErrorKind::PermissionDenied
-                    if self.words[0].as_constant().is_none() =>
-                {
-                    Error::Failed(message)
+        let process = Process::start(command, self.args.timeout).map_err(|error| {
+            let is_to_blame = match error.kind() {
+                ErrorKind::InvalidInput | ErrorKind::ArgumentListTooLong => true,
+                ErrorKind::NotFound | ErrorKind::PermissionDenied => {
+                    self.words[0].as_constant().is_none()
                 }
-                _ => Error::Fatal(anyhow!(message)),
-            }
+                _ => false,
+            };
+            Error::failed_if(is_to_blame, format!("cannot run '{program}': {error}"))
         })?;
         let content = item.rewindable()?;
-        let content = if self.gives_content { content.clone() } else { Content::default() };
+        let content = if self.args.no_stdin { Content::default() } else { content.clone() };
         Ok(Job { program, exchange, state: (process, content) })
     }
 
@@ -262,28 +213,28 @@ impl Executescript {
     }
 
     fn collect(&self, job: Job<Finished>, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let Job { program, exchange, state: Finished { ending, output, errors } } = job;
+        let Job { program, exchange, state: Finished { status, output, errors } } = job;
         let reason = |how: &str| match errors.as_str() {
             "" => format!("{program} {how}"),
             _ => format!("{program} {how}: {errors}"),
         };
-        let status = match ending {
-            Ending::Exited(status) => status,
-            Ending::TimedOut => ExitStatus::from_raw(signal_hook::consts::SIGKILL),
-        };
+        let is_timed_out = status.is_none();
+        let status = status.unwrap_or(ExitStatus::from_raw(signal_hook::consts::SIGKILL));
         let code = status.code().unwrap_or(128 + status.signal().unwrap_or(0));
         out.set_on_failure_too("execution.command", &program)?;
         out.set_on_failure_too("execution.status", &code.to_string())?;
         out.set_on_failure_too("execution.error", &errors)?;
         let exited = reason(&format!("exited with status {code}"));
-        match (ending, status.signal()) {
-            (Ending::TimedOut, _) => return Err(Error::Failed(reason("timed out (--timeout)"))),
-            (_, Some(signal)) => {
+        match status.signal() {
+            _ if is_timed_out => return Err(Error::Failed(reason("timed out (--timeout)"))),
+            Some(signal) => {
                 return Err(Error::Failed(reason(&format!("was killed by signal {signal}"))));
             }
             _ if code == 0 => {}
-            _ if self.outage_statuses.contains(&code) => return Err(Error::Fatal(anyhow!(exited))),
-            _ if self.accepts_any_status => {}
+            _ if self.args.outage_status.contains(&(code as u8)) => {
+                return Err(Error::Fatal(anyhow!(exited)));
+            }
+            _ if self.args.any_status => {}
             _ if self.sends_nonzero => {
                 return out
                     .send_child(item, NONZERO, NONZERO, &[], &output)
@@ -292,25 +243,24 @@ impl Executescript {
             _ => return Err(Error::Failed(exited)),
         }
         for line in errors.lines() {
-            out.warn(item, format_args!("{program}: {line}"));
+            out.report().warn(item.name(), format_args!("{program}: {line}"));
         }
         exchange.apply(out)?;
-        match &self.purpose {
-            Purpose::Rewrite => Ok(out.write_from(output.reader()).map(|()| Outcome::Rewritten)?),
-            Purpose::SetAttribute(name) => {
-                let mut bytes = Vec::new();
-                output.reader().take(MAX_ATTRIBUTE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        match &self.args.output_attribute {
+            Some(name) => {
+                let bytes = output.part(0..MAX_ATTRIBUTE_BYTES as u64 + 1)?;
                 let text = String::from_utf8_lossy(&bytes);
                 out.set(name, &text)?;
-                if text.as_bytes() != bytes {
+                if text.as_bytes() != &*bytes {
                     return Err(Error::Failed(format!(
                         "the output of {program} is not UTF-8, as an attribute must be"
                     )));
                 }
                 Ok(Outcome::Passed)
             }
-            Purpose::Inspect => Ok(Outcome::Passed),
-            Purpose::Deliver => Ok(Outcome::Delivered),
+            None if self.args.sink => Ok(Outcome::Delivered),
+            None if self.args.keep_content => Ok(Outcome::Passed),
+            None => Ok(output.copy_to(out).map(|()| Outcome::Rewritten)?),
         }
     }
 }

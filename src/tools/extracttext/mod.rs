@@ -9,8 +9,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
+use super::shared::content;
 use super::shared::unmatched::{self, UNMATCHED};
-use crate::cli::values::{assignments_and_files, show_size};
+use crate::cli::values::{assignments_and_files, over_max_buffer};
 use crate::cli::{Common, Manual, Relationship};
 use crate::flowfile::check_settable;
 use crate::import;
@@ -102,7 +103,7 @@ struct ExtractText {
 }
 
 impl ExtractText {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (assignments, files) = assignments_and_files(&args.words)?;
         ensure!(!assignments.is_empty(), r"expected NAME=REGEX, as in 'order=Order (\d+)'");
         let patterns = assignments.into_iter().map(|(name, source)| {
@@ -116,12 +117,11 @@ impl ExtractText {
     }
 
     fn read(&self, item: &Item) -> stage::Result<(Vec<u8>, Charset)> {
-        let mut text = item.text(self.args.charset)?;
+        let mut text = content::text(item, self.args.charset)?;
         let bytes = text.read_all(self.limit)?.ok_or_else(|| {
-            Error::failed(format_args!(
-                "the content is over {}; raise --max-buffer, or put splittext -F first",
-                show_size(self.limit as u64)
-            ))
+            Error::Failed(
+                over_max_buffer("the content", self.limit) + ", or put splittext -F first",
+            )
         })?;
         Ok((bytes, text.encoding.charset))
     }

@@ -2,6 +2,7 @@
 
 mod nifi;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -77,7 +78,7 @@ struct Generator {
 }
 
 impl Generator {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let text = Expression::of_flag(args.text.as_deref().unwrap_or_default()).context("TEXT")?;
         let receipts = if args.receipts { Receipts::Start } else { Receipts::Pass };
         let plan = Plan { framing: Framing::Framed, receipts, ..Plan::default() };
@@ -109,16 +110,19 @@ impl Source for Generator {
                 (FlowFile::new(self.attributes.clone(), Vec::new()), identity::random());
             flowfile.attributes.set_default("filename", || uuid.clone());
             flowfile.attributes.set("uuid", &uuid);
-            let mut text = String::new();
-            if let Err(error) = self.text.write(&flowfile, self.limit, &mut text) {
-                out.fail("TEXT", format_args!("FlowFile {}: {error}", position + 1));
+            let text = self.text.text(&flowfile, self.limit).inspect_err(|error| {
+                out.report().fail("TEXT", format_args!("FlowFile {}: {error}", position + 1));
                 receipt.hold("generateflowfile: TEXT could not be evaluated");
-                continue;
-            }
+            });
+            let Ok(text) = text else { continue };
             flowfile.content =
                 self.args.size.map_or(Ok(text.into_bytes().into()), |size| self.random(size))?;
             out.emit(Item::made(flowfile, None), &Attributes::new(), origin)?;
         }
-        if self.args.receipts { out.follow_with(receipt) } else { Ok(()) }
+        if self.args.receipts {
+            out.follow_with(receipt)?;
+            out.follow_with(Receipt::for_end_of(out.run_id(), &BTreeSet::new()))?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! What a run remembers from file to file, and from one look at its folders to the next.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -48,7 +48,10 @@ fn links_from(name: &Path) -> usize {
     std::iter::successors(Some(name.to_owned()), next).take(MOST_FOLLOWED).count() - 1
 }
 
+#[derive(Default)]
 pub struct Memory {
+    /// The real paths of the folders that the run reads, for its last receipt.
+    pub roots: BTreeSet<String>,
     /// The versions that have been read or settled, and whether this pass has met them.
     known: HashMap<Version, bool>,
     listed: Vec<Listed>,
@@ -58,31 +61,15 @@ pub struct Memory {
     mentioned_before: HashSet<PathBuf>,
     folders: Vec<(PathBuf, Option<SystemTime>)>,
     has_unfinished: bool,
-    started: Instant,
-    listing_time: Duration,
 }
 
 impl Memory {
-    pub fn new() -> Self {
-        Memory {
-            known: HashMap::new(),
-            listed: Vec::new(),
-            positions: HashMap::new(),
-            mentioned: HashSet::new(),
-            mentioned_before: HashSet::new(),
-            folders: Vec::new(),
-            has_unfinished: false,
-            started: Instant::now(),
-            listing_time: Duration::ZERO,
-        }
-    }
-
     /// Forgets the files that have gone, so that memory follows the folder and not its history.
     pub fn begin_pass(&mut self) {
         self.known.retain(|_, was_met| std::mem::take(was_met));
         self.mentioned_before = std::mem::take(&mut self.mentioned);
         self.folders.clear();
-        (self.has_unfinished, self.started) = (false, Instant::now());
+        self.has_unfinished = false;
     }
 
     /// Whether this version of a file has been read or settled.
@@ -110,13 +97,8 @@ impl Memory {
     }
 
     pub fn end_listing(&mut self) -> Vec<Listed> {
-        self.listing_time = self.started.elapsed();
         self.positions = HashMap::new();
         std::mem::take(&mut self.listed)
-    }
-
-    pub fn listing_time(&self) -> Duration {
-        self.listing_time
     }
 
     pub fn note_read(&mut self, version: Version) {
@@ -125,6 +107,10 @@ impl Memory {
 
     pub fn note_unfinished(&mut self) {
         self.has_unfinished = true;
+    }
+
+    pub fn note_root(&mut self, folder: &Path) {
+        self.roots.extend(fs::canonicalize(folder).map(|real| real.to_string_lossy().into_owned()));
     }
 
     pub fn note_folder(&mut self, path: PathBuf) {
@@ -153,7 +139,7 @@ impl Memory {
         let was_listed = self.folders.iter().any(|(folder, _)| path.parent() == Some(folder));
         let has_gone = error.kind() == ErrorKind::NotFound && was_listed && !path.is_symlink();
         if !has_gone && self.is_new(path) {
-            out.fail(&name, error);
+            out.report().fail(&name, error);
         }
     }
 

@@ -108,6 +108,13 @@ struct Args {
     state: Option<PathBuf>,
 }
 
+impl Args {
+    /// Whether the flow runs unattended, among files that others may still be writing.
+    fn is_unattended(&self) -> bool {
+        self.receipts || self.watch
+    }
+}
+
 pub(super) const COMMAND: import::Command = import::Command::of::<Args>(&MANUAL, nifi::PROCESSORS);
 
 pub fn main() -> ExitCode {
@@ -123,7 +130,7 @@ struct Getfile {
 }
 
 impl Getfile {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         args.selection.check()?;
         ensure!(
             !args.paths.iter().any(|path| path.as_os_str() == "-"),
@@ -135,28 +142,24 @@ impl Getfile {
         let receipts = if args.receipts { Receipts::Start } else { Receipts::Pass };
         let plan = Plan { framing: Framing::Framed, receipts, ..Plan::default() };
         let failure_dir = common.failure().map(Path::to_owned);
-        let is_unattended = args.receipts || args.watch;
-        let tags = args.paths.iter().filter_map(|root| args.selection.tag_of(root, is_unattended));
+        let tags =
+            args.paths.iter().filter_map(|root| args.selection.tag_of(root, args.is_unattended()));
         let tags = tags.take(MOST_TAGS).collect();
         Ok((Getfile { args, tags, failure_dir, describer: Describer::default() }, plan))
     }
 
-    /// Whether the flow runs unattended, among files that others may still be writing.
-    fn is_unattended(&self) -> bool {
-        self.args.receipts || self.args.watch
-    }
-
-    /// One pass over all the paths.
-    fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<()> {
+    /// One pass over all the paths. Gives the time that it took to list them.
+    fn look(&self, memory: &mut Memory, out: &mut Emitter) -> anyhow::Result<Duration> {
+        let started = Instant::now();
         memory.begin_pass();
         self.list(memory, out)?;
-        let listed = memory.end_listing();
+        let (listed, listing_time) = (memory.end_listing(), started.elapsed());
         let writers = self.writers_of(&listed, out)?;
         for listed in listed {
             let is_open = writers.have_open(listed.inode);
             let wait = listed.quiet_at.saturating_duration_since(Instant::now());
             if interrupt::stop_requested()
-                || self.is_unattended() && !is_open && !wait.is_zero() && !out.pause(wait)?
+                || self.args.is_unattended() && !is_open && !wait.is_zero() && !out.pause(wait)?
             {
                 break;
             }
@@ -170,7 +173,19 @@ impl Getfile {
                 Err(error) => memory.complain(listed.file.location, &error, out),
             }
         }
-        Ok(())
+        Ok(listing_time)
+    }
+
+    /// Waits until a folder changes or `longest` has passed; false if the run was asked to stop.
+    fn rest(&self, longest: Duration, memory: &Memory, out: &mut Emitter) -> anyhow::Result<bool> {
+        const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
+        let rested = Instant::now() + longest;
+        while out.pause(self.args.interval.max(SHORTEST_INTERVAL))? {
+            if Instant::now() >= rested || memory.is_outdated() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Goes through the paths. A run by hand sends each file as it finds it.
@@ -180,11 +195,12 @@ impl Getfile {
             selection,
             failure_dir: self.failure_dir.as_deref(),
             state: state.as_deref(),
-            is_unattended: self.is_unattended(),
+            is_unattended: self.args.is_unattended(),
             unpacks: *unpack,
         };
-        // Listing first gives the waits one end, and keeps what this run adds out of it.
-        let lists_first = self.is_unattended() || *unpack || state.is_some();
+        // With a list made first, the waits for files to become quiet overlap, and files that this
+        // run writes are not found.
+        let lists_first = self.args.is_unattended() || *unpack || state.is_some();
         let mut remembered = Remembered::new(state.as_deref());
         let (mut has_found, mut near_miss) = (false, None);
         for entry in paths.iter().flat_map(|root| walk.entries(root)) {
@@ -194,7 +210,7 @@ impl Getfile {
                 Entry::Folder(path) => {
                     // A link may lead outside the paths.
                     if path.is_symlink() {
-                        fs::canonicalize(&path).iter().for_each(|real| out.note_folder(real));
+                        memory.note_root(&path);
                     }
                     memory.note_folder(path);
                 }
@@ -229,10 +245,11 @@ impl Getfile {
         memory: &mut Memory,
         out: &mut Emitter,
     ) -> anyhow::Result<bool> {
+        let name = file.location.display();
         match note {
             Some(Note::Settled | Note::Report) => {}
-            Some(Note::Database) if self.is_unattended() && file.tag.is_some() => {
-                out.report().log(format_args!("{}: a flow's database", file.location.display()));
+            Some(Note::Database) if self.args.is_unattended() && file.tag.is_some() => {
+                out.report().log(format_args!("{name}: a flow's database"));
             }
             // Just a receipt goes on, by which ackfile says that the file still needs attention.
             Some(Note::PartlySent) if self.args.receipts => {
@@ -242,10 +259,8 @@ impl Getfile {
                 out.follow_with(receipt)?;
             }
             Some(Note::Written(key)) if file.tag.is_some_and(|tag| tag.key == key) => {
-                match self.is_unattended() {
-                    true => out
-                        .report()
-                        .log(format_args!("{}: a result of this flow", file.location.display())),
+                match self.args.is_unattended() {
+                    true => out.report().log(format_args!("{name}: a result of this flow")),
                     false => memory.notice(folder_of(&file.location).into(), OWN_RESULTS, out),
                 }
             }
@@ -257,7 +272,7 @@ impl Getfile {
     /// Who is writing to files. One who is just finishing gets a moment to do so.
     fn writers_of(&self, listed: &[Listed], out: &mut Emitter) -> anyhow::Result<Writers> {
         const GRACE: Duration = Duration::from_millis(250);
-        if !self.is_unattended() || listed.is_empty() {
+        if !self.args.is_unattended() || listed.is_empty() {
             return Ok(Writers::default());
         }
         let writers = Writers::now();
@@ -278,7 +293,7 @@ impl Getfile {
     /// Sends a file and its receipts, unless it is no longer the version that was listed.
     fn take(&self, listed: &Listed, out: &mut Emitter) -> snapshot::Result<bool> {
         let metadata = fs::metadata(&listed.file.location)?;
-        if self.is_unattended() && Version::of(&metadata) != listed.version {
+        if self.args.is_unattended() && Version::of(&metadata) != listed.version {
             return Ok(false);
         }
         let names = if self.args.receipts { listed.names()? } else { Vec::new() };
@@ -288,7 +303,7 @@ impl Getfile {
             verdict = unpack::emit_all(&listed.file, origin, out)?;
         } else {
             let read = snapshot::read(&listed.file.location)?;
-            if self.is_unattended() && read.version_after != listed.version {
+            if self.args.is_unattended() && read.version_after != listed.version {
                 return Ok(false);
             }
             self.emit(&listed.file, &metadata, read.content, origin, out)?;
@@ -337,26 +352,20 @@ impl Getfile {
 
 impl Source for Getfile {
     fn produce(&mut self, out: &mut Emitter) -> anyhow::Result<()> {
-        const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
         if self.args.watch {
             interrupt::stop_by_request()?;
         }
+        let mut memory = Memory::default();
         for path in &self.args.paths {
-            let folder = if path.is_dir() { path } else { folder_of(path) };
-            fs::canonicalize(folder).iter().for_each(|folder| out.note_folder(folder));
+            memory.note_root(if path.is_dir() { path } else { folder_of(path) });
         }
-        let mut memory = Memory::new();
-        loop {
-            self.look(&mut memory, out)?;
-            let rested = Instant::now() + memory.listing_time() * REST;
-            loop {
-                if !self.args.watch || !out.pause(self.args.interval.max(SHORTEST_INTERVAL))? {
-                    return Ok(());
-                }
-                if Instant::now() >= rested || memory.is_outdated() {
-                    break;
-                }
-            }
+        let mut listing_time = self.look(&mut memory, out)?;
+        while self.args.watch && self.rest(listing_time * REST, &memory, out)? {
+            listing_time = self.look(&mut memory, out)?;
         }
+        if self.args.receipts {
+            out.follow_with(Receipt::for_end_of(out.run_id(), &memory.roots))?;
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ mod batch;
 mod nifi;
 mod specification;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,6 +14,7 @@ use crate::jolt::{Spec, Transform};
 use crate::json::{Records, Shape};
 use crate::stage::{self, Error, Item, Outcome, Output, Part, Plan, Text, Tool};
 use crate::sys::parallel;
+use crate::tools::shared::content;
 use batch::{Batch, Pause};
 use specification::Specification;
 
@@ -85,37 +87,33 @@ pub fn main() -> ExitCode {
 
 struct JoltTransform {
     specification: Specification,
-    enters_arrays: bool,
-    allows_null: bool,
+    args: Args,
     limit: usize,
     spare: Vec<Batch>,
 }
 
 impl JoltTransform {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let specification = Specification::new(&args.spec, args.transform)?;
-        let plan = Plan::reading(args.files).for_expressions(|name| specification.may_read(name));
-        let tool = JoltTransform {
-            specification,
-            enters_arrays: args.each,
-            allows_null: args.allow_null,
-            limit: common.max_buffer,
-            spare: Vec::new(),
-        };
-        Ok((tool, plan))
+        let plan =
+            Plan::reading(args.files.clone()).for_expressions(|name| specification.may_read(name));
+        Ok((
+            JoltTransform { specification, args, limit: common.max_buffer, spare: Vec::new() },
+            plan,
+        ))
     }
 }
 
 impl Tool for JoltTransform {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let text = out.read_text(item, None)?.decoded()?;
+        let text = content::text_to_rewrite(item, None, out)?.decoded()?;
         let mut records = Records::new(text, None, self.limit)?;
-        if !self.enters_arrays {
+        if !self.args.each {
             records.keep_arrays_whole();
         }
         let mut run = Run {
             spec: self.specification.for_scope(item.scope(), self.limit)?,
-            allows_null: self.allows_null,
+            allows_null: self.args.allow_null,
             limit: self.limit,
             item,
             out,
@@ -220,7 +218,7 @@ impl Run<'_> {
             _ => ("", if is_first { rest } else { results }, ""),
         };
         let mut pieces = [before.as_bytes(), results, after.as_bytes()].into_iter();
-        Ok(pieces.try_for_each(|piece| self.out.write(piece))?)
+        Ok(pieces.try_for_each(|piece| self.out.write_all(piece))?)
     }
 
     fn finish(self, saw_array: bool) -> stage::Result<Outcome> {
@@ -233,11 +231,11 @@ impl Run<'_> {
         let (in_array, is_framed) = (self.in_array.unwrap_or(saw_array), self.out.is_framed());
         let has_lines = !in_array && self.has_lines;
         if in_array {
-            self.out.write(if self.has_written { b"]" } else { b"[]" })?;
+            self.out.write_all(if self.has_written { b"]" } else { b"[]" })?;
         }
         // In a frame, one value has no line end, as in NiFi.
         if (is_framed && has_lines) || (!is_framed && in_array) {
-            self.out.write(b"\n")?;
+            self.out.write_all(b"\n")?;
         }
         let shape = if has_lines { Shape::TopLevel } else { Shape::Element };
         self.out.set_on_result("mime.type", shape.mime_type());

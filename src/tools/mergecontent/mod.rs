@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use crate::cli::{Common, Manual, Relationship};
 use crate::flowfile::Spill;
 use crate::import;
-use crate::stage::{self, Batching, Drain, Error, Framing, Item, Open, Outcome, Output, Plan};
+use crate::stage::{self, Batching, Drain, Framing, Item, Open, Output, Plan};
 use args::{Args, Settings};
 use bin::Bin;
 use fragments::Fragment;
@@ -119,7 +119,7 @@ struct MergeContent {
 }
 
 impl MergeContent {
-    fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(mut args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let plan = Plan::reading(std::mem::take(&mut args.files)).for_expressions(|_| true);
         // Without frames, several bins could not be told apart.
         let framing = if args.by.is_some() { Framing::Framed } else { Framing::AsInput };
@@ -139,7 +139,8 @@ impl MergeContent {
 
     /// Why the bin that `item` belongs in has to go before `item` can be added.
     fn overflow(&self, bin: &Bin, item: &Item) -> Option<&'static str> {
-        let (Settings { max_entries, max_size, .. }, size) = (&self.settings, item.known_size()?);
+        let (Settings { max_entries, max_size, .. }, size) =
+            (&self.settings, item.content()?.len());
         if bin.size + size > *max_size {
             return Some(FULL_BY_SIZE);
         }
@@ -160,7 +161,7 @@ impl MergeContent {
         item: &Item,
         out: &Output,
     ) -> stage::Result<(u64, Option<Fragment>, Option<Leaving>)> {
-        let fragment = self.settings.defragments.then(|| Fragment::of(item)).transpose()?;
+        let fragment = self.settings.args.defragment.then(|| Fragment::of(item)).transpose()?;
         let key = self.settings.key_of(item)?;
         let mut candidates = self.by_key.get(&*key).into_iter().flatten().copied();
         let mut leaving = None;
@@ -174,7 +175,7 @@ impl MergeContent {
             };
             leaving = Some((number, reason));
         }
-        if leaving.is_none() && self.bins.len() >= self.settings.max_bins {
+        if leaving.is_none() && self.bins.len() >= self.settings.args.max_bins.get() {
             leaving = self.bins.keys().next().map(|oldest| (*oldest, NO_ROOM));
         }
         self.opened += 1;
@@ -211,7 +212,7 @@ impl MergeContent {
     }
 
     fn age_limit(&self) -> Option<(u64, Instant)> {
-        let max_age = self.settings.max_age?;
+        let max_age = self.settings.args.max_age?;
         self.bins.first_key_value().map(|(number, oldest)| (*number, oldest.started + max_age))
     }
 }
@@ -220,16 +221,16 @@ impl Batching for MergeContent {
     fn accept(&mut self, _: &Item, open: &mut Open) -> anyhow::Result<()> {
         self.idle_since = None;
         let mut leaving = [None; 2];
-        open.finish_oldest(|item, out| {
+        open.merge_oldest(|item, out| {
             item.rewindable()?;
             let admit = |format| self.settings.records.admit(item, format, out);
-            let records = self.settings.output_format.map(admit).transpose()?;
+            let records = self.settings.args.output_format.map(admit).transpose()?;
             let (number, fragment, first) = self.place(item, out)?;
             let bin = self.bins.get_mut(&number).expect("an open bin");
             leaving[0] = first;
-            bin.add(item, (fragment, records), &self.settings, &mut self.spill, out)?;
+            bin.add(item, fragment, records, &self.settings, &mut self.spill)?;
             leaving[1] = bin.fullness(&self.settings).map(|reason| (number, reason));
-            Ok::<_, Error>(Outcome::Merged)
+            Ok(&mut bin.claim)
         })?;
         leaving
             .into_iter()

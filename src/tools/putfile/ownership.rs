@@ -9,6 +9,7 @@ use uzers::{Groups, Users, UsersCache};
 
 use crate::expression::Expression;
 use crate::stage::{Error, Item, Result};
+use crate::tools::shared::unset;
 
 #[derive(clap::Args)]
 pub struct OwnershipArgs {
@@ -79,18 +80,13 @@ impl Ownership {
     }
 
     pub fn of(&self, item: &Item) -> Result<Access> {
-        let value = |setting: &Setting| {
-            let mut text = String::new();
-            if let Some(expression) = &setting.expression {
-                expression
-                    .write_required(item, self.limit, &mut text)
-                    .map_err(|error| Error::Failed(item.explain(error)))?;
-            }
-            setting.read(&text, &self.accounts)
+        let value = |setting: &Setting| match &setting.expression {
+            Some(it) => setting.read(&unset::required_text(it, item, self.limit)?, &self.accounts),
+            None => Ok(None),
         };
         Ok(Access {
             permissions: value(&self.permissions)?,
-            of_source: item.mode(),
+            of_source: item.attributes().mode(),
             owner: value(&self.owner)?,
             group: value(&self.group)?,
         })

@@ -6,6 +6,7 @@ use crate::flowfile::{Content, Spool};
 use crate::json::{Outline, Path};
 use crate::stage::{self, Item};
 use crate::text::Charset;
+use crate::tools::shared::content;
 use crate::tools::shared::seams::{Bytes, Gaps, MOST_GAP_BYTES, Pieces, Split, line_end_of};
 
 /// How many splits there are, and their bytes in all.
@@ -43,7 +44,7 @@ impl Between {
             recorder.array(tally.count, line_end)?;
             is_empty = tally.count == 0;
         } else if path.takes_all_elements() || tally.count == 0 {
-            let text = item.text(None)?;
+            let text = content::text(item, None)?;
             match text.encoding.charset {
                 Charset::UTF_8 => recorder.text(&text.encoding.bom()),
                 other => {
@@ -100,8 +101,7 @@ fn end_of_compact_array(content: &Content, tally: Tally) -> io::Result<Option<&'
     if !(closer + 1..=closer + 3).contains(&content.len()) {
         return Ok(None);
     }
-    let mut tail = Vec::new();
-    content.slice(closer, content.len() - closer).reader().read_to_end(&mut tail)?;
+    let tail = content.part(closer..content.len())?;
     Ok(Some(line_end_of(&tail)).filter(|end| tail.strip_prefix(b"]") == Some(end)))
 }
 

@@ -105,7 +105,7 @@ struct SplitRecord {
 }
 
 impl SplitRecord {
-    fn new(args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+    fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (mut attributes, mut keys) = (Vec::new(), Vec::new());
         for text in &args.by {
             match text.split_once('=').filter(|(name, _)| !name.contains(['/', ','])) {
