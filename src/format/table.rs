@@ -78,7 +78,7 @@ impl Convert for Surveyor<'_> {
     ) -> Result<bool, String> {
         let (Spelling::Row(row, layout), Some(projection)) = (source, self.projection) else {
             return Ok(matches!((source, &found.keys), (Spelling::Json(json, _), Some(keys))
-                if scalars_under(json, keys, drop)));
+                if scalars_under(json, keys, |at| json::end_of_value(json.as_bytes(), at))));
         };
         found.survey.count_record();
         found.has_text.resize(projection.outputs.len(), false);

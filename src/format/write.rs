@@ -134,3 +134,20 @@ impl<'a> Encoded<'a> {
         first
     }
 }
+
+/// Most names and cells are shorter than this. Copying this many bytes and cutting off the
+/// surplus is much faster than a copy of the exact length, which is a call with branches.
+pub(super) const SHORT: usize = 32;
+
+/// Appends the first `length` bytes of `source`.
+#[inline(always)]
+pub(super) fn append(out: &mut Vec<u8>, source: &[u8], length: usize) {
+    match source.first_chunk::<SHORT>() {
+        Some(chunk) if length <= SHORT => {
+            let end = out.len() + length;
+            out.extend_from_slice(chunk);
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(&source[..length]),
+    }
+}

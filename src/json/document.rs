@@ -170,8 +170,12 @@ fn find_large(json: &[u8]) -> Vec<[u32; 2]> {
 /// Where the value at `start` of valid, compact JSON ends.
 #[inline]
 pub fn end_of_value(json: &[u8], start: usize) -> usize {
+    // Most values are strings, which are worth stepping over without a call.
+    if json[start] == b'"' { end_of_string(json, start) } else { end_of_other(json, start) }
+}
+
+fn end_of_other(json: &[u8], start: usize) -> usize {
     match json[start] {
-        b'"' => end_of_string(json, start),
         b'[' | b'{' => {
             let mut depth = 0;
             let closer = brackets(json, start).find(|(_, bracket)| {
@@ -190,23 +194,17 @@ pub fn end_of_value(json: &[u8], start: usize) -> usize {
     }
 }
 
-/// Gives `take` each value of a valid, compact object, and tells whether it has just these `keys`
-/// in this order, and no object as a value. A key is given as JSON with its colon.
+/// Whether a valid, compact object has just these `keys` in this order, and no object as a value. A
+/// key is given as JSON with its colon. `pass` gets the start of each value, and gives its end.
 #[inline]
-pub fn scalars_under<'j>(json: &'j str, keys: &[String], mut take: impl FnMut(&'j str)) -> bool {
+pub fn scalars_under(json: &str, keys: &[String], mut pass: impl FnMut(usize) -> usize) -> bool {
     let (bytes, mut at) = (json.as_bytes(), 1);
     for key in keys {
         let start = at + key.len();
         if !starts_with(&bytes[at..], key.as_bytes()) || bytes[start] == b'{' {
             return false;
         }
-        // Most values are strings, which are worth stepping over without a call.
-        let end = match bytes[start] {
-            b'"' => end_of_string(bytes, start),
-            _ => end_of_value(bytes, start),
-        };
-        take(&json[start..end]);
-        at = end + 1;
+        at = pass(start) + 1;
     }
     at == bytes.len() && bytes[0] == b'{'
 }

@@ -22,7 +22,7 @@ pub use error::{Error, Invalid};
 pub use path::{Edit, Miss, Outline, Path, PathError, Splitter};
 pub use quick::is_compact_object;
 pub use records::{Record, Records, Shape};
-pub use string::{end_of_string, quote, write_string};
+pub use string::{end_of_string, quote, run_before, write_string};
 pub use tidy::compact;
 
 /// Whether `input` is one valid value, of any size.

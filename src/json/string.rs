@@ -106,6 +106,12 @@ pub fn unescaped_run(bytes: &[u8]) -> usize {
     run_until(bytes, |lanes| (lanes & i8x16::splat(!0x1F)).simd_eq(i8x16::ZERO), |byte| byte < b' ')
 }
 
+/// How many bytes lead up to a quote, a backslash or `stop`.
+#[inline(always)]
+pub fn run_before(bytes: &[u8], stop: u8) -> usize {
+    run_until(bytes, |lanes| lanes.simd_eq(i8x16::splat(stop.cast_signed())), |byte| byte == stop)
+}
+
 /// How many leading bytes need no escape and are ASCII.
 #[inline(always)]
 pub fn ordinary_run(bytes: &[u8]) -> usize {

@@ -87,7 +87,11 @@ impl<'a> Value<'a> {
             Value::Float(float) if float.is_finite() => {
                 serde_json::to_writer(out, float).expect("a Vec takes all")
             }
-            Value::Date(date) => write!(out, "\"{date}\"").expect("a Vec takes all"),
+            Value::Date(date) if let Some(digits) = date.to_ascii() => {
+                out.push(b'"');
+                out.extend_from_slice(&digits);
+                out.push(b'"');
+            }
             Value::Timestamp(time) => write!(out, "\"{time}\"").expect("a Vec takes all"),
             Value::List(elements) => {
                 out.push(b'[');

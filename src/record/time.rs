@@ -69,6 +69,12 @@ impl Date {
         Date::of(number(&text[..4])?, number(&text[5..7])? as i8, number(&text[8..])? as i8)
     }
 
+    /// As it prints, if its year has four digits.
+    #[inline]
+    pub(super) fn to_ascii(self) -> Option<[u8; 10]> {
+        date::Date::from_epoch_day(self.0.into()).to_ascii()
+    }
+
     /// That time of this day, in no zone.
     pub fn at(self, Time(nanos): Time) -> Timestamp {
         let midnight = i128::from(self.0) * i128::from(SECONDS_PER_DAY * NANOS_PER_SECOND);

@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::quote::{Quoter, Unquotable};
 use super::row::{Cell, Row};
 use super::scan::Rows;
+use crate::format::write::append;
 
 /// A column with its new text. Added columns are numbered after the table's own.
 pub type Change<'a> = (usize, Cow<'a, str>);
@@ -42,7 +43,9 @@ impl Layout {
                 (None, Some(&cell)) if is_first && self.dialect.comment.is_some() => {
                     quoter.write_cell(&row.value(cell), is_quoted, out)?
                 }
-                (None, Some(cell)) => out.extend_from_slice(&text[cell.extent()]),
+                (None, Some(cell)) => {
+                    append(out, &text[cell.extent().start..], cell.extent().len())
+                }
                 (None, None) => {}
             }
             Ok(())

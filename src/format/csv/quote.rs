@@ -5,7 +5,7 @@ use super::dialect::{Dialect, Padding};
 pub struct Quoter {
     pub dialect: Dialect,
     /// A cell with one of these bytes needs quotes.
-    pub is_special: [bool; 256],
+    is_special: [bool; 256],
 }
 
 /// A cell needs quotes, and the file has none.

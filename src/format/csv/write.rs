@@ -5,6 +5,7 @@ use std::io::Write;
 use super::commons::{self, Rules};
 use super::dialect::{Dialect, Token};
 use super::quote::Quoter;
+use crate::format::write::append;
 use crate::format::{Encoded, Encoder, Error, Spelling, WriteOptions, Writer};
 use crate::json::{self, Kind, scalars_under};
 use crate::record::{Field, Projection, Schema, Value};
@@ -29,8 +30,8 @@ struct CsvEncoder {
     header: Vec<u8>,
     /// The keys of JSON that has just these columns, and so needs no decoding.
     keys: Vec<String>,
-    /// A JSON string made of only these bytes is a cell as it stands.
-    is_plain: [bool; 256],
+    /// The separator, if a JSON string without it and without escapes is a cell as it stands.
+    only_special: Option<u8>,
     projection: Option<Projection>,
 }
 
@@ -41,12 +42,10 @@ pub fn encoder(schema: &Schema, options: &WriteOptions) -> Result<Box<dyn Encode
     let (style, plain) = (options.csv.clone(), Dialect::separated_by(","));
     let quoter =
         Quoter::new(Dialect { separator: style.delimiter.unwrap_or(plain.separator), ..plain });
-    let is_plain = std::array::from_fn(|byte| {
-        !(style.is_for_excel
-            || style.quotes_all
-            || quoter.is_special[byte]
-            || byte == usize::from(b'\\'))
-    });
+    let only_special = match quoter.dialect.separator.bytes() {
+        &[separator] if !style.is_for_excel && !style.quotes_all => Some(separator),
+        _ => None,
+    };
     let keys = schema.names().map(|name| json::quote(name) + ":").collect();
     let mut encoder = CsvEncoder {
         schema: schema.clone(),
@@ -54,7 +53,7 @@ pub fn encoder(schema: &Schema, options: &WriteOptions) -> Result<Box<dyn Encode
         quoter,
         header: Vec::new(),
         keys,
-        is_plain,
+        only_special,
         projection: None,
     };
     if !encoder.style.has_no_header && !schema.columns.is_empty() {
@@ -109,7 +108,7 @@ impl Encoder for CsvEncoder {
                 }
             }
             (Spelling::Json(json, _), _)
-                if scalars_under(json, &self.keys, |it| self.write_json(it, out)) => {}
+                if scalars_under(json, &self.keys, |at| self.write_json(json, at, out)) => {}
             _ => return Ok(false),
         }
         self.end_row(start, out);
@@ -128,18 +127,21 @@ impl CsvEncoder {
         self.write_cell(&value.text().unwrap_or_default(), value.kind(), out);
     }
 
-    /// As [`write_cell`](Self::write_cell), for a value that is still JSON.
+    /// As [`write_cell`](Self::write_cell), for the value at `start` in `json`. Gives its end.
     #[inline]
-    fn write_json(&self, json: &str, out: &mut Vec<u8>) {
-        if let [b'"', text @ .., _] = json.as_bytes()
-            && !text.is_empty()
-            && text.iter().fold(true, |all, byte| all & self.is_plain[usize::from(*byte)])
+    fn write_json(&self, json: &str, start: usize, out: &mut Vec<u8>) -> usize {
+        if let (Some(separator), [b'"', text @ ..]) = (self.only_special, &json.as_bytes()[start..])
+            && let length @ 1.. = json::run_before(text, separator)
+            && text[length] == b'"'
         {
-            out.extend_from_slice(text);
-            return self.quoter.write_separator(out);
+            append(out, text, length);
+            out.push(separator);
+            return start + length + 2;
         }
+        let json = &json[start..json::end_of_value(json.as_bytes(), start)];
         let text = if json == "null" { "".into() } else { json::bare(json) };
         self.write_cell(&text, Kind::of(json.as_bytes()[0]), out);
+        start + json.len()
     }
 
     /// Appends a cell and a separator.

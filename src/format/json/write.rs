@@ -5,13 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::format::csv::{Layout, Row};
+use crate::format::write::{SHORT, append};
 use crate::format::{Encoded, Encoder, Error, Spelling, WriteOptions, Writer};
 use crate::json::{self, Shape};
 use crate::record::{Field, Projection, Value};
-
-/// Most names and cells are shorter than this. Copying this many bytes and cutting off the
-/// surplus is much faster than a copy of the exact length, which is a call with branches.
-const SHORT: usize = 32;
 
 pub struct JsonEncoder {
     /// Without one, records stay in an array if they came in one.
@@ -152,19 +149,6 @@ fn copy_row(row: &Row, layout: &Layout, members: &[Member], edited: &[Field], ou
         None => out.push(b'{'),
     }
     out.push(b'}');
-}
-
-/// Appends the first `length` bytes of `source`.
-#[inline(always)]
-fn append(out: &mut Vec<u8>, source: &[u8], length: usize) {
-    match source.first_chunk::<SHORT>() {
-        Some(chunk) if length <= SHORT => {
-            let end = out.len() + length;
-            out.extend_from_slice(chunk);
-            out.truncate(end);
-        }
-        _ => out.extend_from_slice(&source[..length]),
-    }
 }
 
 /// Puts the brackets around records that are to be an array.

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BinaryArray, BooleanArray, FixedSizeBinaryArray, Float32Array};
 use arrow_array::{Float64Array, Int32Array, Int64Array, ListArray, MapArray, StructArray};
-use arrow_buffer::{Buffer, MutableBuffer, NullBufferBuilder, OffsetBuffer};
+use arrow_buffer::{Buffer, NullBufferBuilder, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType as ArrowType, Field as ArrowField};
 
 use super::schema::DecimalStore;
 use crate::format::binary::{self, in_field, misfit, unit_name};
 use crate::format::csv;
+use crate::format::write::append;
 use crate::record::{Column, DataType, Date, Field, Projection, Record, Schema, Unit, Value};
 
 const ABSENT: u8 = 0;
@@ -42,7 +43,8 @@ pub fn copy_row(
             (None, Some(&cell))
                 if matches!(column.kind, DataType::Text) && cell.is_clean && !cell.is_empty() =>
             {
-                put_string(&row.text.as_bytes()[cell.start..cell.end], out);
+                put_length(cell.end - cell.start, out);
+                append(out, &row.text.as_bytes()[cell.start..], cell.end - cell.start);
             }
             (None, _) => put_cell(name, column, &layout.value(row, at), out)?,
         }
@@ -168,7 +170,7 @@ pub struct Builder {
     field: ArrowField,
     form: Form,
     nulls: NullBufferBuilder,
-    data: MutableBuffer,
+    data: Vec<u8>,
     /// Where each string or list ends.
     ends: Vec<i32>,
     children: Vec<Builder>,
@@ -195,14 +197,14 @@ impl Builder {
             field: field.clone(),
             form,
             nulls: NullBufferBuilder::new(0),
-            data: MutableBuffer::new(0),
+            data: Vec::new(),
             ends: vec![0],
             children: children.iter().map(|child| Builder::new(child)).collect(),
         }
     }
 
     /// Takes one value from the start of `row`.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: &mut &[u8]) {
         if next(row, 1) == [ABSENT] {
             return self.push_null();
@@ -210,10 +212,12 @@ impl Builder {
         self.nulls.append_non_null();
         match self.form {
             Form::Fixed(8) => self.data.extend_from_slice(next(row, 8)),
+            Form::Fixed(4) => self.data.extend_from_slice(next(row, 4)),
             Form::Fixed(size) => self.data.extend_from_slice(next(row, size)),
             Form::String => {
                 let length = next_length(row);
-                self.data.extend_from_slice(next(row, length));
+                append(&mut self.data, row, length);
+                next(row, length);
                 self.ends.push(self.data.len() as i32);
             }
             Form::List => self.push_list(row),
@@ -221,20 +225,24 @@ impl Builder {
         }
     }
 
+    #[inline(never)]
     fn push_list(&mut self, row: &mut &[u8]) {
         let elements = &mut self.children[0];
         (0..next_length(row)).for_each(|_| elements.push(row));
         self.ends.push(elements.nulls.len() as i32);
     }
 
+    #[inline(never)]
     fn push_group(&mut self, row: &mut &[u8]) {
-        self.children.iter_mut().for_each(|child| child.push(row));
+        for child in &mut self.children {
+            child.push(row);
+        }
     }
 
     fn push_null(&mut self) {
         self.nulls.append_null();
         match self.form {
-            Form::Fixed(size) => self.data.extend_zeros(size),
+            Form::Fixed(size) => self.data.resize(self.data.len() + size, 0),
             Form::String | Form::List => self.ends.push(self.ends[self.ends.len() - 1]),
             Form::Group => self.children.iter_mut().for_each(Builder::push_null),
         }
@@ -244,8 +252,9 @@ impl Builder {
     pub fn finish(&mut self) -> Result<ArrayRef, ArrowError> {
         // A required field has nulls only where the group around it is null.
         let nulls = self.nulls.finish().filter(|_| self.field.is_nullable());
-        let room = MutableBuffer::new(self.data.len());
-        let data = Buffer::from(std::mem::replace(&mut self.data, room));
+        // A copy, which is aligned for any type.
+        let data = Buffer::from_slice_ref(&self.data);
+        self.data.clear();
         let offsets = OffsetBuffer::new(take(&mut self.ends).into());
         self.ends.reserve(offsets.len());
         self.ends.push(0);

@@ -102,7 +102,8 @@ impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let seconds = self.0 / NANOS_PER_SECOND;
         let (hour, minute, second) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
-        write_pairs(f, *b"00:00:00", [(0, hour), (3, minute), (6, second)])?;
+        let digits = with_pairs(*b"00:00:00", [(0, hour), (3, minute), (6, second)]);
+        f.write_str(str::from_utf8(&digits).expect("ASCII"))?;
         match self.0 % NANOS_PER_SECOND {
             0 => Ok(()),
             nanos if nanos % 1_000_000 == 0 => write!(f, ".{:03}", nanos / 1_000_000),
@@ -163,31 +164,34 @@ impl Date {
     }
 }
 
+impl Date {
+    /// As it prints, if its year has four digits.
+    #[inline]
+    pub fn to_ascii(self) -> Option<[u8; 10]> {
+        let Date { year: year @ 0..=9999, month, day } = self else { return None };
+        Some(with_pairs(*b"0000-00-00", [(0, year / 100), (2, year % 100), (5, month), (8, day)]))
+    }
+}
+
 impl fmt::Display for Date {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Date { year, month, day } = self;
-        match year {
-            0..=9999 => write_pairs(
-                f,
-                *b"0000-00-00",
-                [(0, year / 100), (2, year % 100), (5, *month), (8, *day)],
-            ),
-            _ => write!(f, "{year:+05}-{month:02}-{day:02}"),
+        match self.to_ascii() {
+            Some(digits) => f.write_str(str::from_utf8(&digits).expect("ASCII")),
+            None => write!(f, "{:+05}-{:02}-{:02}", self.year, self.month, self.day),
         }
     }
 }
 
-/// Writes `form` with numbers of two digits at the given places, far faster than `{:02}` does.
+/// `form` with numbers of two digits at the given places, far faster than `{:02}` makes them.
 #[inline]
-fn write_pairs<const LENGTH: usize, const PAIRS: usize>(
-    f: &mut fmt::Formatter,
+fn with_pairs<const LENGTH: usize, const PAIRS: usize>(
     mut form: [u8; LENGTH],
     pairs: [(usize, i64); PAIRS],
-) -> fmt::Result {
+) -> [u8; LENGTH] {
     for (at, number) in pairs {
         (form[at], form[at + 1]) = (b'0' + number as u8 / 10, b'0' + number as u8 % 10);
     }
-    f.write_str(str::from_utf8(&form).expect("digits are ASCII"))
+    form
 }
 
 #[cfg(test)]

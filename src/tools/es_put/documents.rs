@@ -1,13 +1,13 @@
 //! Gives each document of a FlowFile its id and its target, and hands it to the destination.
 
 use std::cell::RefCell;
-
-use memchr::memmem::Finder;
+use std::sync::Arc;
 
 use super::account::{Place, SELECTOR};
 use super::destination::{Candidate, Destination, in_hand};
-use super::fields::{self, DocumentScope, Keys, Names};
+use super::fields::{self, DocumentScope};
 use super::ids::{Identified, Ids, scalar};
+use super::lookups::{Address, Lookups, METADATA};
 use super::records::{Step, Walk};
 use super::target::{self, Targets};
 use crate::elastic::{Op, is_action_line};
@@ -21,17 +21,10 @@ use crate::tools::shared::overwrites::{Collision, Overwrites};
 use crate::tools::shared::records::Reading;
 use crate::tools::shared::watched::Watched;
 
-/// A server refuses these in a document, so they go into its action.
-const METADATA: [&str; 2] = ["_id", "_routing"];
-
 pub struct Documents {
     targets: Targets,
     ids: Ids,
-    names: Names,
-    /// All that `names` and `ids` read, if that is at the top of a document.
-    keys: Option<Keys>,
-    /// The start of any key in [`METADATA`].
-    metadata: Finder<'static>,
+    lookups: Arc<Lookups>,
     op: Op,
     limit: usize,
     needs_uuid: bool,
@@ -61,11 +54,8 @@ struct Parent<'a> {
 
 impl Documents {
     pub fn new(targets: Targets, ids: Ids, op: Op, has_records_at: bool, limit: usize) -> Self {
-        let names = Names::of(targets.addresses().into_iter().chain(ids.expression()), limit);
         Documents {
-            keys: Keys::of(names.spellings().chain(ids.fields())),
-            names,
-            metadata: Finder::new(br#""_"#),
+            lookups: Lookups::new(&targets, &ids, limit).into(),
             needs_uuid: ids.may_read("uuid"),
             targets,
             ids,
@@ -92,7 +82,7 @@ impl Documents {
             last_id: String::new(),
         };
         if let Some(document) = self.sole_document(item) {
-            return self.offer(Place::ONLY, document, &mut parent, destination, open);
+            return self.offer(Place::ONLY, (document, None), &mut parent, destination, open);
         }
         let shared = RefCell::new((destination, open));
         let content = Watched::new(item.open(), || {
@@ -100,20 +90,21 @@ impl Documents {
             destination.drain(open).map_err(Error::into_cause)
         });
         let (mut walk, mut said) = (Walk::default(), Remarks::default());
+        let lookups = Arc::clone(&self.lookups);
         reading.each_input_from(item, Box::new(content), |input| {
             (parent.sheet, parent.is_aimed) = (input.sheet.clone(), false);
-            walk.read(input, |step| {
+            walk.read(input, &lookups, |step| {
                 let (destination, open) = &mut *shared.borrow_mut();
                 match step {
                     Step::Start(table) => {
-                        parent.has_own_targets = self.names.may_differ(item, table);
+                        parent.has_own_targets = self.lookups.names.may_differ(item, table);
                         Ok(())
                     }
                     Step::Remarks(remarks) => {
                         reading.remark(&mut said, remarks, item, in_hand(open).1)
                     }
-                    Step::Document(place, document) => {
-                        self.offer(place, document, &mut parent, *destination, open)
+                    Step::Document(place, document, address) => {
+                        self.offer(place, (document, address), &mut parent, *destination, open)
                     }
                     Step::Broken(rejection) => destination.refuse(rejection, open),
                 }
@@ -127,7 +118,7 @@ impl Documents {
         let is_unused = || {
             self.ids.expression().is_some()
                 && !self.needs_uuid
-                && !self.names.may_differ(item, None)
+                && !self.lookups.names.may_differ(item, None)
         };
         if self.op == Op::Delete && (item.content().is_some_and(Content::is_empty) || is_unused()) {
             return Some(b"{}");
@@ -138,32 +129,21 @@ impl Documents {
         })
     }
 
-    /// As much of `document` as its id and its target depend on.
-    #[inline]
-    fn parse<'d>(&self, document: &'d [u8]) -> Option<Value<'d>> {
-        let text = || simdutf8::basic::from_utf8(document).expect("valid JSON");
-        if self.metadata.find(document).is_some() {
-            return Some(Value::parse(text()));
-        }
-        let is_read = matches!(self.ids, Ids::Fields(_)) || self.names.may_be_in(document);
-        is_read.then(|| match &self.keys {
-            Some(keys) => keys.parse(text()),
-            None => Value::parse(text()),
-        })
-    }
-
     #[inline]
     fn offer(
         &mut self,
         place: Place,
-        document: &[u8],
+        (document, address): (&[u8], Option<Address>),
         parent: &mut Parent,
         destination: &mut dyn Destination,
         open: &mut Open,
     ) -> stage::Result<()> {
         let item = parent.item;
-        let mut record = self.parse(document);
-        let values = match record.as_ref().map_or(Ok(Vec::new()), |it| self.names.read(it, item)) {
+        let lookups = &*self.lookups;
+        let is_read = address.is_none() || lookups.has_id_fields;
+        let mut record = is_read.then(|| lookups.parse(document)).flatten();
+        let unaddressed = record.as_ref().filter(|_| address.is_none());
+        let values = match unaddressed.map_or(Ok(Vec::new()), |it| lookups.names.read(it, item)) {
             Ok(values) => values,
             Err(fields::Fault::Document(why)) => {
                 return destination.refuse(place.rejection(document, why), open);
@@ -177,11 +157,12 @@ impl Documents {
             .as_ref()
             .and_then(|it| it.as_record()?.get("_routing"))
             .filter(|it| !it.is_null());
-        let is_like_parent = values.is_empty() && routing.is_none();
+        let is_like_parent = values.is_empty() && routing.is_none() && address.is_none();
         if !(std::mem::take(&mut parent.is_aimed) && is_like_parent) {
             let routing = routing.map(|it| scalar("routing value", "_routing", it)).transpose();
             let aimed = routing.map_err(target::Fault::Value).and_then(|routing| {
-                self.targets.aim(&scope, routing, self.limit, destination, open.report())
+                self.targets.evaluate(item, &scope, address, routing, self.limit)?;
+                self.targets.aim(item, destination, open.report())
             });
             match aimed {
                 Ok(()) => {}
@@ -208,10 +189,11 @@ impl Documents {
         });
         let scope =
             DocumentScope { uuid: Some(child.as_ref().map_or(own, |it| it.as_str())), ..scope };
-        let mut identified = match self.ids.identify(scope, document, record.as_ref(), self.limit) {
-            Ok(identified) => identified,
-            Err(why) => return destination.refuse(place.rejection(document, why), open),
-        };
+        let mut identified =
+            match self.ids.identify(item, scope, document, record.as_ref(), self.limit) {
+                Ok(identified) => identified,
+                Err(why) => return destination.refuse(place.rejection(document, why), open),
+            };
         if let Some(body) = record.as_mut().and_then(without_metadata) {
             identified.body = body.into();
         }

@@ -73,7 +73,7 @@ impl Names {
         })
     }
 
-    pub fn read(&self, record: &Value, item: &Item) -> Result<Values<'_>, Fault> {
+    pub fn read(&self, record: &Value, item: &dyn Scope) -> Result<Values<'_>, Fault> {
         let mut values = Vec::new();
         for name in &self.names {
             let spelling = name.field.spelling.as_str();
@@ -104,7 +104,7 @@ impl Names {
 }
 
 impl Name {
-    fn elsewhere<'a>(&'a self, item: &'a Item) -> Option<Cow<'a, str>> {
+    fn elsewhere<'a>(&'a self, item: &'a dyn Scope) -> Option<Cow<'a, str>> {
         item.get(&self.field.spelling).or(self.variable.as_deref().map(Cow::Borrowed))
     }
 }
@@ -148,7 +148,7 @@ pub fn reads(expression: &Expression, name: &str) -> bool {
 /// What an expression sees of one document.
 #[derive(Clone, Copy)]
 pub struct DocumentScope<'a> {
-    pub item: &'a Item,
+    pub item: &'a dyn Scope,
     pub values: &'a [(&'a str, String)],
     /// Set under `--sheet '*'`.
     pub sheet: Option<&'a str>,

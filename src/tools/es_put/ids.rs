@@ -90,6 +90,7 @@ impl Ids {
     #[inline]
     pub fn identify<'a>(
         &self,
+        item: &Item,
         scope: DocumentScope<'a>,
         document: &'a [u8],
         record: Option<&Value>,
@@ -104,13 +105,13 @@ impl Ids {
             (Ids::Expression(expression), _) => {
                 let mut id = String::new();
                 let written = expression.write_required(&scope, limit, &mut id);
-                written.map_err(|error| format!("--id: {}", unset::explain(error, scope.item)))?;
+                written.map_err(|error| format!("--id: {}", unset::explain(error, item)))?;
                 Cow::Owned(id)
             }
             (Ids::Hash, _) => Cow::Owned(identity::of_document(document).as_str().to_owned()),
             (Ids::Fields(fields), _) => {
                 let record = record.expect("it is parsed for this");
-                Cow::Owned(join_fields(fields, record, document, scope.item, limit)?)
+                Cow::Owned(join_fields(fields, record, document, item, limit)?)
             }
         };
         check_id(&id)?;

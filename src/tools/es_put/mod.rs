@@ -7,6 +7,7 @@ mod dispatcher;
 mod documents;
 mod fields;
 mod ids;
+mod lookups;
 pub(super) mod nifi;
 mod records;
 mod target;

@@ -1,8 +1,9 @@
 //! The records of a FlowFile, in any format, as JSON documents in their order.
 
 use super::account::{Place, Rejection};
+use super::lookups::{Address, Lookups};
 use crate::elastic::is_action_line;
-use crate::flowfile::{Content, identity};
+use crate::flowfile::{Content, Scope, identity};
 use crate::format::{
     self, Convert, Converted, Encoder, Entry, Format, Next, Spelling, WriteOptions,
 };
@@ -17,12 +18,23 @@ pub enum Step<'a> {
     /// Before the first document, with the columns if the input has any.
     Start(Option<&'a Schema>),
     Remarks(&'a format::Remarks),
-    Document(Place, &'a [u8]),
+    Document(Place, &'a [u8], Option<Address<'a>>),
     Broken(Rejection),
 }
 
-/// Writes NDJSON, and notes where each record stands.
-struct ToDocuments(Box<dyn Encoder>);
+/// Writes NDJSON, and notes where each record stands and where it goes.
+struct ToDocuments<'a> {
+    encoder: Box<dyn Encoder>,
+    lookups: &'a Lookups,
+    flowfile: &'a (dyn Scope + Sync),
+    sheet: Option<&'a str>,
+}
+
+#[derive(Default)]
+struct Notes {
+    origins: Vec<Origin>,
+    addresses: String,
+}
 
 struct Origin {
     position: u64,
@@ -30,21 +42,34 @@ struct Origin {
     /// For a record that was JSON already.
     shape: Option<Shape>,
     /// Its JSON, if that is no object.
-    other_value: Option<String>,
+    other_value: Option<Box<str>>,
+    /// Where its address starts in the notes, and where each part ends.
+    address: Option<[usize; 3]>,
 }
 
-impl Convert for ToDocuments {
-    type Extra = Vec<Origin>;
+impl ToDocuments<'_> {
+    #[inline]
+    fn note_address(&self, line: &[u8], Notes { origins, addresses }: &mut Notes) {
+        let (document, start) = (line.trim_ascii_end(), addresses.len());
+        let ends = self.lookups.write_address(document, self.flowfile, self.sheet, addresses);
+        let origin = origins.last_mut().expect("each record is seen first");
+        origin.address = ends.map(|[index, routing]| [start, index, routing]);
+    }
+}
+
+impl Convert for ToDocuments<'_> {
+    type Extra = Notes;
 
     #[inline]
-    fn see(&self, entry: &dyn Entry, origins: &mut Vec<Origin>) {
+    fn see(&self, entry: &dyn Entry, notes: &mut Notes) {
         let (shape, other_value) = match entry.spelling() {
             Spelling::Json(json, shape) => {
-                (Some(shape), (!json.is_empty() && !json.starts_with('{')).then(|| json.to_owned()))
+                (Some(shape), (!json.is_empty() && !json.starts_with('{')).then(|| json.into()))
             }
             _ => (None, None),
         };
-        origins.push(Origin { position: entry.position(), line: entry.line(), shape, other_value });
+        let (position, line) = (entry.position(), entry.line());
+        notes.origins.push(Origin { position, line, shape, other_value, address: None });
     }
 
     #[inline]
@@ -53,14 +78,17 @@ impl Convert for ToDocuments {
         record: Value,
         source: Spelling,
         out: &mut Vec<u8>,
-        _: &mut Vec<Origin>,
+        notes: &mut Notes,
     ) -> Result<(), String> {
-        self.0.encode(&record, source, out)
+        let start = out.len();
+        self.encoder
+            .encode(&record, source, out)
+            .inspect(|()| self.note_address(&out[start..], notes))
     }
 
     #[inline]
     fn can_copy(&self, source: Spelling) -> bool {
-        self.0.can_copy(source)
+        self.encoder.can_copy(source)
     }
 
     #[inline]
@@ -69,9 +97,10 @@ impl Convert for ToDocuments {
         source: Spelling,
         edited: &[Field],
         out: &mut Vec<u8>,
-        _: &mut Vec<Origin>,
+        notes: &mut Notes,
     ) -> Result<bool, String> {
-        self.0.copy(source, edited, out)
+        let start = out.len();
+        self.encoder.copy(source, edited, out).inspect(|_| self.note_address(&out[start..], notes))
     }
 }
 
@@ -87,6 +116,7 @@ impl Walk {
     pub fn read(
         &mut self,
         input: &Input,
+        lookups: &Lookups,
         mut visit: impl FnMut(Step) -> stage::Result<()>,
     ) -> stage::Result<()> {
         let mut pass = input.pass(false)?;
@@ -101,8 +131,9 @@ impl Walk {
             format::json::LINES.encoder(&Schema::default(), &WriteOptions::default())?;
         pass.job.projection.iter().for_each(|projection| encoder.expect(projection));
         let (selector, mut is_read_fault) = (pass.head.selector.clone(), true);
-        let result = pass.each(&ToDocuments(encoder), |converted| {
-            let first_shape = converted.extra.first().and_then(|origin| origin.shape);
+        let (flowfile, sheet) = (input.item.scope(), input.sheet.as_deref());
+        let result = pass.each(&ToDocuments { encoder, lookups, flowfile, sheet }, |converted| {
+            let first_shape = converted.extra.origins.first().and_then(|origin| origin.shape);
             if self.seen == 0 && first_shape == Some(Shape::Element) && input.can_be_read_again() {
                 check_whole(input.pass(false)?)?;
             }
@@ -135,7 +166,7 @@ impl Walk {
 
     fn take(
         &mut self,
-        converted: &mut Converted<Vec<Origin>>,
+        converted: &mut Converted<Notes>,
         selector: &str,
         visit: &mut impl FnMut(Step) -> stage::Result<()>,
     ) -> stage::Result<()> {
@@ -143,7 +174,8 @@ impl Walk {
         warm(converted.matched.encoded().bytes());
         let mut documents = converted.matched.encoded().iter();
         let mut failures = converted.failures.drain(..).peekable();
-        for Origin { position, line, shape, other_value } in converted.extra.drain(..) {
+        let Notes { origins, addresses } = &mut converted.extra;
+        for Origin { position, line, shape, other_value, address } in origins.drain(..) {
             // Other formats count as their JSON would, so ids are the same with and without csv2json.
             let place = Place {
                 position: if shape.is_some() { position } else { self.documents },
@@ -163,7 +195,10 @@ impl Walk {
                             place.line.unwrap_or(1)
                         )));
                     }
-                    Step::Document(place, document)
+                    let parts = |[start, middle, end]: [usize; 3]| {
+                        [&addresses[start..middle], &addresses[middle..end]]
+                    };
+                    Step::Document(place, document, address.map(parts))
                 }
                 (Some(_), Some(json)) => {
                     let kind = Kind::of(json.as_bytes()[0]).described();

@@ -5,6 +5,7 @@ use anyhow::{Context, anyhow, ensure};
 use super::args::Args;
 use super::destination::Destination;
 use super::fields::{self, DocumentScope};
+use super::lookups::Address;
 use crate::cli::Report;
 use crate::elastic::{Action, Op, Target, check_index_name};
 use crate::expression::Expression;
@@ -107,14 +108,15 @@ impl Targets {
         &self.known[self.current].1
     }
 
-    /// Finds the target of a document. `own_routing` is its `_routing`, which `--routing` overrules.
-    pub fn aim(
+    /// Evaluates the target of a document, apart from any `address` that it has already.
+    /// `own_routing` is its `_routing`, which `--routing` overrules.
+    pub fn evaluate(
         &mut self,
+        item: &Item,
         scope: &DocumentScope,
+        address: Option<Address>,
         own_routing: Option<String>,
         limit: usize,
-        destination: &mut dyn Destination,
-        report: &mut Report,
     ) -> Result<(), Fault> {
         let settings = self.expressions.iter().zip(FLAGS);
         for ((expression, flag), value) in settings.zip(parts(&mut self.evaluated)) {
@@ -122,19 +124,33 @@ impl Targets {
                 continue;
             }
             value.clear();
-            let written = match flag {
-                "--index" | "--routing" => expression.write_required(scope, limit, value),
+            let written = match (flag, address) {
+                ("--index", Some([known, _])) | ("--routing", Some([_, known])) => {
+                    value.push_str(known);
+                    continue;
+                }
+                ("--index" | "--routing", None) => expression.write_required(scope, limit, value),
                 _ => expression.write(&DocumentScope { values: &[], ..*scope }, limit, value),
             };
-            let advice = || advice(expression, scope.item);
+            let advice = || advice(expression, item);
             written.map_err(|error| Fault::Value(format!("{flag}: {error}{}", advice())))?;
         }
         if self.expressions[3].source().is_empty() {
             self.evaluated.routing = own_routing.unwrap_or_default();
         }
+        Ok(())
+    }
+
+    /// Readies the target that was last evaluated.
+    pub fn aim(
+        &mut self,
+        item: &Item,
+        destination: &mut dyn Destination,
+        report: &mut Report,
+    ) -> Result<(), Fault> {
         let found = self.known.iter_mut().position(|(it, _)| is_same(it, &mut self.evaluated));
         if found.is_none() {
-            let action = self.prepare(scope.item, destination, report)?;
+            let action = self.prepare(item, destination, report)?;
             if self.known.len() == MOST_KNOWN {
                 self.known.clear();
             }

@@ -146,3 +146,24 @@ fn a_file_with_no_records_settles_and_text_that_is_no_records_does_not() {
     }
     assert!(mock.state().documents.is_empty());
 }
+
+#[test]
+fn each_of_many_documents_goes_to_the_index_that_its_own_fields_name() {
+    let document = |n: u32| match n % 4 {
+        0 => json!({"_routing": "own", "r": n % 50, "n": n}),
+        1 => json!({"n": n}),
+        _ => json!({"n": n, "r": n % 50}),
+    };
+    let input: String = (0..30_000).map(|n| format!("{}\n", document(n))).collect();
+    let index = |n| if n % 4 == 1 { json!("x-none") } else { json!(format!("x-{}", n % 50)) };
+    let routing = |n| if n % 4 == 0 { json!("own") } else { Value::Null };
+    for id in ["--id-field n", "--id '${n}'"] {
+        let run = dry_run(&format!(r#"--index 'x-${{r:replaceNull("none")}}' {id}"#), &input);
+        assert!(sent(&run, "_index").into_iter().eq((0..30_000).map(index)), "{id}");
+        assert!(sent(&run, "routing").into_iter().eq((0..30_000).map(routing)), "{id}");
+        assert!(
+            sent(&run, "_id").into_iter().eq((0..30_000).map(|n| json!(n.to_string()))),
+            "{id}"
+        );
+    }
+}

@@ -181,3 +181,50 @@ fn a_kept_row_of_a_workbook_is_replayed_under_its_format() {
     let replayed = sandbox.sh("convertrecord -P --format xlsx kept/*/*").ok();
     assert_eq!(replayed, "{\"a\":null,\"b\":\"y\"}\n");
 }
+
+#[test]
+fn a_pass_that_finds_the_schema_uses_up_no_numbers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.json", "{\"a\":1}\n{\"a\":2}\n{\"a\":3}\n").write("in.csv", "a\n1\n2\n3\n");
+    for (input, format) in [("in.json", "csv"), ("in.csv", "avro"), ("in.csv", "parquet")] {
+        for (counter, expected) in [("", "n\n0\n1\n2\n"), ("next", "n\n7\n8\n9\n")] {
+            let script = format!(
+                "FLOWFILE_COUNTER={counter} updaterecord 'n=${{nextInt()}}' {input} \
+                 --output-format {format} | convertrecord --keep n --output-format csv"
+            );
+            assert_eq!(sandbox.write("next", "7\n").sh(&script).ok(), expected, "{format}");
+        }
+        assert_eq!(sandbox.text("next"), "10\n");
+    }
+    let script = "putdatabaserecord t in.csv --url sqlite:t.db --create --quiet \
+        --where '${nextInt():lt(2)}' && executesql -n --url sqlite:t.db --table t";
+    assert_eq!(sandbox.sh(script).ok(), "{\"a\":\"1\"}\n{\"a\":\"2\"}\n");
+}
+
+/// A file is first tried under its declared types, and the records of a pipe are held and surveyed.
+#[test]
+fn a_file_and_a_pipe_give_the_same_typed_table_whatever_its_last_row() {
+    let rows: String = (0..20_000).map(|row| format!("{row},2024-01-31,{row}.50,x\n")).collect();
+    for (last, status) in [
+        ("7,2024-02-29,1.25,y", 0),
+        (",,,y", 0),
+        ("123456789012345678901234,2024-02-29,1.25,y", 0),
+        ("7,2024-02-29T10:00:00,1.25,y", 0),
+        ("7,2024-02-29,12345678901234567890.25,y", 0),
+        ("seven,2024-02-29,1.25,y", 1),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("t.csv", format!("n,day,sum,note\nn,day,sum,note\n{rows}{last}\n"));
+        for format in ["parquet", "avro"] {
+            let convert = format!(
+                "convertrecord --type n=int --type day=date --type sum=decimal:2 --output-format {format}"
+            );
+            let file = sandbox.sh(&format!("{convert} t.csv"));
+            let pipe = sandbox.sh(&format!("cat t.csv | {convert}"));
+            assert_eq!((file.status, pipe.status), (status, status), "{last}: {}", file.stderr);
+            assert!(file.stdout == pipe.stdout && !file.stdout.is_empty(), "{last} as {format}");
+            assert_eq!(file.stderr.matches("a repeat of the header").count(), 1, "{last}");
+            assert_eq!(file.stderr.lines().count(), pipe.stderr.lines().count(), "{last}");
+        }
+    }
+}
