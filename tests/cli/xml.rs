@@ -42,6 +42,20 @@ fn what_repeats_or_has_attributes_in_any_record_does_so_in_all() {
 }
 
 #[test]
+fn a_null_in_place_of_an_array_comes_back_as_null() {
+    let records = [r#"["1","2"]"#, "null", "[null]", "[null,null]", r#"[null,"1"]"#, r#"["1"]"#]
+        .map(|list| format!("{{\"a\":{list},\"b\":{{\"c\":{list}}}}}\n"))
+        .concat();
+    for style in ["", "--output-indent"] {
+        let both_ways = format!("convertrecord --output-format xml {style} | convertrecord");
+        assert_eq!(Sandbox::new().script(&both_ways).stdin(records.as_str()).run().ok(), records);
+    }
+    let xml = "<r><a><b>1</b><b>2</b></a><a><b/></a></r>";
+    assert_eq!(read(xml, "--empty string"), "{'b':['1','2']} {'b':['']}");
+    assert!(run(xml, "updaterecord c=3").ok().ends_with("<a><b/><c>3</c></a></r>"));
+}
+
+#[test]
 fn names_that_would_clash_are_kept_apart() {
     let xml = r#"<r><a id="1" value="2"><id>3</id><x:t>4</x:t><t>5</t>6</a></r>"#;
     assert_eq!(read(xml, ""), "{'@id':'1','@value':'2','id':'3','x:t':'4','t':'5','value':'6'}");

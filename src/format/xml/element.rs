@@ -166,16 +166,21 @@ fn attributes_of(tag: &str, name_length: usize) -> Result<Vec<Attribute<'_>>, St
 impl<'a> Element<'a> {
     /// As a field has it. `empty` is the value of an element that holds nothing.
     pub fn value(&self, shapes: &'a Shapes, empty: &Value<'a>) -> Value<'a> {
-        let is_nil = |it: &Attribute| shape::is_nil(it.name) && matches!(&*it.value, "true" | "1");
         let is_leaf = shapes[self.shape].is_leaf();
         if is_leaf && !self.text.is_empty() {
             return Value::Text(self.text.clone());
         }
         match self.fields(shapes, empty) {
             fields if !fields.is_empty() => Value::Record(fields.into()),
-            _ if is_leaf && !self.attributes.iter().any(is_nil) => empty.clone(),
+            _ if is_leaf && !self.is_nil() => empty.clone(),
             _ => Value::Null,
         }
+    }
+
+    fn is_nil(&self) -> bool {
+        self.attributes
+            .iter()
+            .any(|it| shape::is_nil(it.name) && matches!(&*it.value, "true" | "1"))
     }
 
     pub fn fields(&self, shapes: &'a Shapes, empty: &Value<'a>) -> Vec<Field<'a>> {
@@ -190,7 +195,12 @@ impl<'a> Element<'a> {
         let mut arrays = std::collections::BTreeMap::new();
         for child in &self.children {
             let (shape, value) = (&shapes[child.shape], child.value(shapes, empty));
-            if !shape.repeats {
+            // One empty element is a null in place of the array, and with `xsi:nil` a null in it.
+            let is_null_array = || {
+                let mut alike = self.children.iter().filter(|it| it.shape == child.shape);
+                value.is_null() && !child.is_nil() && alike.nth(1).is_none()
+            };
+            if !shape.repeats || !arrays.contains_key(&child.shape) && is_null_array() {
                 fields.push(Field::new(shape.field.as_str(), value));
                 continue;
             }

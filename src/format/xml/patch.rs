@@ -6,7 +6,7 @@ use super::element::Element;
 use super::name;
 use super::reader::Layout;
 use super::shape::{self, Shape};
-use super::write::{elements_of, put, put_element, put_text};
+use super::write::{put, put_element, put_field, put_text};
 use crate::record::{Field, Record, Value};
 
 pub struct Patch<'a> {
@@ -147,9 +147,6 @@ impl Patch<'_> {
         };
         let known = parent.children.iter().find(is_its).map(|(name, _)| name.into());
         let name = known.unwrap_or_else(|| name::of_key(&field.name));
-        elements_of(&field.value).try_for_each(|value| {
-            put(&[indent], self.out);
-            put_element(&name, value, self.out)
-        })
+        put_field(&name, &field.value, indent, self.out)
     }
 }

@@ -161,11 +161,22 @@ impl Writer for Document<'_> {
     }
 }
 
-/// The elements that a field's value makes: one for each in an array.
-pub fn elements_of<'v, 'a>(value: &'v Value<'a>) -> impl Iterator<Item = &'v Value<'a>> {
-    let all =
-        if let Value::List(elements) = value { elements } else { std::slice::from_ref(value) };
-    all.iter().filter(|element| !element.is_missing())
+/// Writes an element for `value`, or one for each in an array, with `indent` before each.
+pub fn put_field(name: &str, value: &Value, indent: &str, out: &mut Vec<u8>) -> Result<(), String> {
+    const NIL: &str = r#" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:nil="true""#;
+    let all = match value {
+        // One empty element would stand for a null in place of the array.
+        Value::List(elements) if matches!(elements[..], [Value::Null]) => {
+            put(&[indent, "<", name, NIL, "></", name, ">"], out);
+            return Ok(());
+        }
+        Value::List(elements) => elements,
+        _ => std::slice::from_ref(value),
+    };
+    all.iter().filter(|element| !element.is_missing()).try_for_each(|element| {
+        put(&[indent], out);
+        put_element(name, element, out)
+    })
 }
 
 /// An array in an array is an element with children of its own name.
@@ -174,11 +185,10 @@ pub fn put_element(name: &str, value: &Value, out: &mut Vec<u8>) -> Result<(), S
     match value {
         Value::Record(record) => {
             for field in record.present() {
-                let name = name::of_key(&field.name);
-                elements_of(&field.value).try_for_each(|each| put_element(&name, each, out))?;
+                put_field(&name::of_key(&field.name), &field.value, "", out)?;
             }
         }
-        Value::List(_) => elements_of(value).try_for_each(|each| put_element(name, each, out))?,
+        Value::List(_) => put_field(name, value, "", out)?,
         _ => put_text(name, &value.text().unwrap_or_default(), false, out)?,
     }
     put(&["</", name, ">"], out);
