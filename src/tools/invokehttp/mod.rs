@@ -2,6 +2,7 @@
 
 mod address;
 mod args;
+mod body;
 mod call;
 mod headers;
 mod nifi;
@@ -266,7 +267,7 @@ impl InvokeHttp {
             out.flush()?;
             finished = self.caller.call(request);
         }
-        self.cursor.take().map_or(Ok(()), |it| it.cursor.finish(out)).map_err(Error::Fatal)?;
+        self.cursor.take().map_or(Ok(()), |cursor| cursor.finish(out))?;
         Ok(Outcome::Replaced)
     }
 }

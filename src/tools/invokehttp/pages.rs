@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
+use super::body::JsonBody;
 use super::call::Response;
 use crate::http::Head;
-use crate::json::{self, Document, Kind, PathError};
+use crate::json::{self, Kind, PathError};
 use crate::stage::{self, Error};
-use crate::text::{Opening, Text, excerpt};
+use crate::text::excerpt;
 
 #[derive(Clone)]
 pub enum Next {
@@ -32,7 +33,7 @@ impl Next {
     /// The URL or token of the page after `response`, if there is one.
     pub fn find(&self, response: &Response, limit: usize) -> stage::Result<Option<String>> {
         let Next::Path(path) = self else { return Ok(next_link(&response.head)) };
-        let mut found = values_at(path, response, limit, "--next")?;
+        let mut found = JsonBody::of(response, limit, "--next")?.values_at(path)?;
         found.retain(|json| !["null", "false", r#""""#].contains(&json.as_str()));
         found.dedup();
         match &found[..] {
@@ -46,49 +47,6 @@ impl Next {
             ))),
         }
     }
-}
-
-/// The JSON of each value that `path` finds in a response. An empty response has none.
-pub fn values_at(
-    path: &json::Path,
-    response: &Response,
-    limit: usize,
-    flag: &str,
-) -> stage::Result<Vec<String>> {
-    if response.body.is_empty() {
-        return Ok(Vec::new());
-    }
-    let text = Text::open(response.body.clone().into_reader(), None, Opening::default())?;
-    let document = Document::read(text.decoded()?, limit).map_err(|error| match error.into() {
-        Error::Failed(cause) => Error::Failed(format!("{flag} needs a response in JSON: {cause}")),
-        fatal => fatal,
-    })?;
-    let found = path.read(&document, limit);
-    match found.map_err(|error| Error::Failed(format!("{flag}: {error}")))? {
-        Some(json) if path.is_definite() => Ok(vec![json.into_owned()]),
-        Some(list) => {
-            let list = Document::parse(list.as_bytes()).map_err(Error::failed)?;
-            Ok(list.root().elements().map(|value| value.json().to_owned()).collect())
-        }
-        None => match other_spelling(path, &document, limit) {
-            Some(name) => Err(Error::Failed(format!(
-                "{flag} finds nothing, but the response has {}",
-                excerpt(&name)
-            ))),
-            None => Ok(Vec::new()),
-        },
-    }
-}
-
-/// A last page may lack the name, so only the same name in another style shows a mistake.
-fn other_spelling(path: &json::Path, document: &Document, limit: usize) -> Option<String> {
-    let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    let (parent, wanted) = path.as_str().rsplit_once('.')?;
-    let parent = json::Path::parse(parent).ok()?.read(document, limit).ok()??;
-    let parent =
-        Document::parse(parent.as_bytes()).ok().filter(|it| it.root().kind() == Kind::Object)?;
-    let mut names = parent.root().members().map(|(name, _)| name.bare().into_owned());
-    names.find(|name| letters(name) == letters(wanted))
 }
 
 /// The first link with the relation `next`, as RFC 8288 spells it.

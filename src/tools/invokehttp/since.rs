@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 
+use super::body::JsonBody;
 use super::call::Response;
-use super::pages::values_at;
 use crate::json::{self, Kind};
-use crate::stage::{self, Error};
+use crate::stage::{self, Error, Output};
 use crate::tools::shared::cursor::{Cursor, CursorFlags, Position, Since};
 
 pub struct ApiCursor {
@@ -15,6 +15,10 @@ pub struct ApiCursor {
     path: json::Path,
     /// What holds the values, if `path` takes one from each of several rows.
     rows: Option<json::Path>,
+    /// Some page of this run has had something at `path`, even if only null.
+    is_found: bool,
+    /// The part of `path` that a page with data has lacked.
+    missing: Option<String>,
 }
 
 impl ApiCursor {
@@ -35,12 +39,14 @@ impl ApiCursor {
             Some(Since::Number(number)) => number,
             Some(Since::Text(_)) | None => latest.to_owned(),
         };
-        Ok(Some(ApiCursor { cursor, start, path, rows: rows.filter(|it| !it.is_definite()) }))
+        let rows = rows.filter(|it| !it.is_definite());
+        Ok(Some(ApiCursor { cursor, start, path, rows, is_found: false, missing: None }))
     }
 
     /// Moves past the values in one page.
     pub fn read(&mut self, response: &Response, limit: usize) -> stage::Result<()> {
-        let find = |path| values_at(path, response, limit, "--cursor");
+        let body = JsonBody::of(response, limit, "--cursor")?;
+        let find = |path| body.values_at(path);
         let (values, is_single) = (find(&self.path)?, self.path.is_definite());
         let rows = self.rows.as_ref().map(find).transpose()?.map_or(0, |rows| rows.len());
         if !is_single && (values.len() < rows || values.iter().any(|json| json == "null")) {
@@ -49,6 +55,10 @@ impl ApiCursor {
                 response.uri.path(),
                 self.cursor.null_reason()
             )));
+        }
+        self.is_found |= !values.is_empty();
+        if !self.is_found && self.missing.is_none() {
+            self.missing = body.missing_part(&self.path).map(str::to_owned);
         }
         for json in values.iter().filter(|json| !["null", r#""""#].contains(&json.as_str())) {
             let (text, kind) = (json::bare(json), Kind::of(json.as_bytes()[0]));
@@ -63,6 +73,17 @@ impl ApiCursor {
             self.cursor.advance(position).map_err(Error::failed)?;
         }
         Ok(())
+    }
+
+    /// After the last page. A path that has given a value in any run is taken to be right.
+    pub fn finish(self, out: &mut Output) -> stage::Result<()> {
+        match self.missing.filter(|_| !self.is_found && self.cursor.latest().is_none()) {
+            Some(part) => Err(Error::Failed(format!(
+                "--cursor {} finds nothing, so each run would fetch the same; no page has its {part}",
+                self.cursor.field()
+            ))),
+            None => self.cursor.finish(out).map_err(Error::Fatal),
+        }
     }
 }
 

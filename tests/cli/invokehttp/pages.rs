@@ -132,3 +132,40 @@ fn a_cursor_stays_behind_a_missing_page_and_a_row_without_one() {
     run(&site(&[]), &Sandbox::new(), "invokehttp -n --cursor '$.n' --state s $API")
         .ends(2, "${cursor}");
 }
+
+#[test]
+fn a_misspelt_path_fails_where_an_empty_result_does_not() {
+    let full = r#"{"data":{"items":[{"n":1}]},"sync":"s","paging":{"next":"?n=1"}}"#;
+    let mock = site(&[
+        ("/full?n=", "", full),
+        ("/full?n=1", "", r#"{"page":{"size":0}}"#),
+        ("/empty?n=", "", r#"{"data":{"items":[]},"links":[{"rel":"self"}]}"#),
+        ("/bare?n=", "", r#"{"data":{"count":0}}"#),
+    ]);
+    let call = |sandbox: &Sandbox, page: &str, flags: &str| {
+        let source =
+            format!("invokehttp -n --receipts --state seen {flags} $API/{page}'?n=${{cursor}}'");
+        run(&mock, sandbox, &format!("{source} | putfile out | ackfile --state seen"))
+    };
+    for (flags, words) in [
+        ("--cursor '$.data.itmes[*].n'", r#"the response has "items""#),
+        ("--cursor '$.dta.items[*].n'", r#"the response has "data""#),
+        ("--cursor '$.data.rows[*].n'", "no page has its .rows[*].n"),
+        ("--cursor '$.items[*].n'", "no page has its .items[*].n"),
+        ("--cursor '$.meta.sync'", "no page has its .meta.sync"),
+        ("--cursor '$.token'", "no page has its .token"),
+        ("--cursor '$.sync' --next '$.pagnig.next'", r#"the response has "paging""#),
+    ] {
+        call(&Sandbox::new(), "full", flags).ends(1, words);
+    }
+    for path in ["$.data.items[*].n", "$.data.items[-1].n"] {
+        call(&Sandbox::new(), "empty", &format!("--cursor '{path}'")).ok();
+    }
+    call(&Sandbox::new(), "full", "--cursor '$.data.items[?(@.n > 1)].n'").ok();
+    call(&Sandbox::new(), "full", "--cursor '$.sync' --next '$.paging.next'").ok();
+    let sandbox = Sandbox::new();
+    for page in ["bare", "full", "full"] {
+        call(&sandbox, page, "--cursor '$.data.items[*].n'").ok();
+    }
+    assert_eq!(mock.state().requests.pop().unwrap().target, "GET /api/full?n=1");
+}
