@@ -73,6 +73,7 @@ pub fn main() -> ExitCode {
 }
 
 fn build(args: Args, common: &Common) -> anyhow::Result<(Converter, Plan)> {
+    args.write.check_queues(common)?;
     let reading = Reading::new(args.read, Vec::new(), common)?;
     let destination = Destination::new(args.write, args.file, Some(&format::json::LINES))?;
     Ok(Converter::new(reading, destination, args.files))

@@ -148,6 +148,7 @@ struct Runner {
 
 impl ExecuteSql {
     fn new(mut args: Args, common: &Common) -> anyhow::Result<(Self, Plan)> {
+        args.write.check_queues(common)?;
         let mut database = Database::new(args.database)?;
         if args.table.is_some() || args.sql_from_content {
             args.files.splice(..0, args.sql.take().map(PathBuf::from));

@@ -177,6 +177,7 @@ impl QueryRecord {
                 Statement::new(sql, limit).with_context(|| format!("--query {name}"))?;
             statements.push((name.clone(), statement));
         }
+        args.write.check_queues(common)?;
         let mut destination = Destination::new(args.write, args.file, None)?;
         destination.joins = true;
         let mut reading = Reading::new(args.read, Vec::new(), common)?;

@@ -181,3 +181,15 @@ fn a_kept_row_of_a_workbook_is_replayed_under_its_format() {
     let replayed = sandbox.sh("convertrecord -P --format xlsx kept/*/*").ok();
     assert_eq!(replayed, "{\"a\":null,\"b\":\"y\"}\n");
 }
+
+#[test]
+fn a_format_given_as_a_queue_is_refused() {
+    let query = "executesql 'SELECT 1' --url sqlite::memory:";
+    for command in ["convertrecord", "queryrecord 'SELECT * FROM FLOWFILE'", query] {
+        let run = |flags| Sandbox::new().write("a", "n\n1\n").sh(&format!("{command} a {flags}"));
+        run("--to xlsx").ends(2, "--output-format xlsx");
+        for flags in ["--to success=csv", "--to csv --output-format csv"] {
+            assert_eq!(run(flags).frames().len(), 1, "{command} {flags}");
+        }
+    }
+}

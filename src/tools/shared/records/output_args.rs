@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::nifi_args::NifiStyleArgs;
+use crate::cli::Common;
 use crate::format::csv::Style;
 use crate::format::csv::dialect::{Token, parse_separator};
 use crate::format::{FORMATS, Format, WriteOptions};
@@ -35,6 +36,22 @@ pub struct WriteArgs {
     /// Leave filename as it is
     #[arg(long, hide_short_help = true)]
     pub keep_name: bool,
+}
+
+impl WriteArgs {
+    /// Refuses `--to csv`, which is how other converters are told a format.
+    pub fn check_queues(&self, common: &Common) -> anyhow::Result<()> {
+        if let ([to], None) = (&common.queues.to[..], self.output_format)
+            && let (None, [name]) = (&to.relationship, &to.queues[..])
+            && Format::named(name).is_some_and(Format::is_writable)
+        {
+            anyhow::bail!(
+                "--to names a queue; for the format give --output-format {name}, and for a queue \
+                 of that name --to success={name}"
+            );
+        }
+        Ok(())
+    }
 }
 
 #[derive(clap::Args, Default)]
