@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::database::{Column, Dialect, Kind, TableName};
+use crate::database::{self, Column, Connection, Dialect, Kind, TableName};
 use crate::record::{DataType, Schema};
 
 pub struct NewTable {
@@ -37,9 +37,17 @@ pub fn create_sql(
         let names = key.iter().map(|at| dialect.quote(&columns[*at].name));
         parts.push(format!("PRIMARY KEY ({})", Vec::from_iter(names).join(", ")));
     }
-    let charset = if dialect == Dialect::Mysql { " CHARACTER SET utf8mb4" } else { "" };
-    let (name, parts) = (name.sql(dialect), parts.join(", "));
-    Ok(format!("CREATE TABLE IF NOT EXISTS {name} ({parts}){charset}"))
+    Ok(format!("CREATE TABLE IF NOT EXISTS {} ({})", name.sql(dialect), parts.join(", ")))
+}
+
+/// What must follow [`create_sql`] in MariaDB and MySQL, where `a`, `A` and `a ` are otherwise
+/// equal. Each has its own name for the collation that tells them apart.
+pub fn exact_collation(connection: &mut dyn Connection) -> database::Result<String> {
+    const UNPADDED: &str = "SELECT collation_name FROM information_schema.collations \
+        WHERE collation_name IN ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') ORDER BY 1 DESC";
+    let found = connection.texts(UNPADDED, &[])?;
+    let name = found.first().map_or("utf8mb4_bin", |row| &row[0]);
+    Ok(format!(" CHARACTER SET utf8mb4 COLLATE {name}"))
 }
 
 /// Types are wider than these records need, since others will follow.
@@ -57,16 +65,16 @@ fn declare(kind: &DataType, dialect: Dialect, is_key: bool, is_long: bool) -> St
                 Dialect::Sqlite => format!("DECIMAL_TEXT({},{scale})", precision.max(38)),
             };
         }
-        // Keys that differ in case are different keys.
-        DataType::Null | DataType::Text if is_key => {
-            ["TEXT", "TEXT", "VARCHAR(255) COLLATE utf8mb4_bin"]
-        }
+        DataType::Null | DataType::Text if is_key => ["TEXT", "TEXT", "VARCHAR(255)"],
         DataType::Null | DataType::Text => ["TEXT", "TEXT", "LONGTEXT"],
         DataType::Bytes if is_key => ["BLOB", "BYTEA", "VARBINARY(255)"],
         DataType::Bytes => ["BLOB", "BYTEA", "LONGBLOB"],
         DataType::Date => ["DATE"; 3],
         DataType::Time(_) => ["TIME", "TIME", "TIME(6)"],
-        DataType::Timestamp { is_utc: true, .. } => ["TIMESTAMPTZ", "TIMESTAMPTZ", "TIMESTAMP(6)"],
+        // MySQL's TIMESTAMP holds only 1970 to 2038. Its driver here knows this comment.
+        DataType::Timestamp { is_utc: true, .. } => {
+            ["TIMESTAMPTZ", "TIMESTAMPTZ", "DATETIME(6) COMMENT 'UTC'"]
+        }
         DataType::Timestamp { is_utc: false, .. } => ["TIMESTAMP", "TIMESTAMP", "DATETIME(6)"],
         DataType::List(_) | DataType::Map(_) | DataType::Record(_) => ["JSON", "JSONB", "JSON"],
     };

@@ -8,7 +8,7 @@ mod known_rows;
 mod notes;
 mod write;
 
-pub use create::{NewTable, create_sql};
+pub use create::{NewTable, create_sql, exact_collation};
 pub use fit::is_beyond_sqlite;
 pub use known_rows::KnownRows;
 pub use notes::{Note, Notes};

@@ -3,7 +3,7 @@
 mod tunnel;
 mod types;
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::mem::ManuallyDrop;
 
 use mysql::consts::{CapabilityFlags, ColumnType};
@@ -27,6 +27,15 @@ const FIND_TABLE: &str = "SELECT table_type, transactions FROM information_schem
     LEFT JOIN information_schema.engines USING (engine) \
     WHERE table_schema = coalesce(?, database()) AND table_name = ?";
 
+/// MariaDB's JSON is long text with a check.
+const FIND_CHECKS: &str = "SELECT check_clause FROM information_schema.check_constraints \
+    WHERE constraint_schema = coalesce(nullif(?, ''), database()) AND table_name = ?";
+
+/// A `DATETIME` has no zone, unless its comment gives it one.
+const FIND_IN_UTC: &str = "SELECT column_name FROM information_schema.columns \
+    WHERE table_schema = coalesce(nullif(?, ''), database()) AND table_name = ? \
+    AND column_comment = 'UTC'";
+
 const MOST_VALUES: usize = u16::MAX as usize;
 const ROWS_PER_INSERT: usize = 512;
 const CANNOT_BE_PREPARED: u16 = 1295;
@@ -34,8 +43,9 @@ const CANNOT_BE_PREPARED: u16 = 1295;
 struct Mysql {
     connection: Conn,
     largest_packet: usize,
-    /// For each table, the checks by which MariaDB marks its JSON columns.
-    checks: Option<HashMap<(String, String), Vec<String>>>,
+    is_mariadb: bool,
+    /// What a query has found about a table, by the query, the schema and the table.
+    facts: HashMap<[String; 3], Vec<String>>,
 }
 
 pub fn connect(server: &Server, host: &Host, dialer: &Dialer) -> Result<Box<dyn Connection>> {
@@ -66,38 +76,47 @@ pub fn connect(server: &Server, host: &Host, dialer: &Dialer) -> Result<Box<dyn 
     let facts =
         connection.query_first("SELECT @@max_allowed_packet, version() LIKE '%MariaDB%'")?;
     let (largest_packet, is_mariadb): (usize, bool) = facts.unwrap_or_default();
-    Ok(Box::new(Mysql { connection, largest_packet, checks: is_mariadb.then(HashMap::new) }))
+    Ok(Box::new(Mysql { connection, largest_packet, is_mariadb, facts: HashMap::new() }))
 }
 
 impl Mysql {
-    /// MariaDB's JSON is long text with a check.
-    fn is_json(&mut self, schema: &str, table: &str, column: &str) -> Result<bool> {
-        const CHECKS: &str = "SELECT check_clause FROM information_schema.check_constraints \
-            WHERE constraint_schema = coalesce(nullif(?, ''), database()) AND table_name = ?";
-        let Some(checks) = self.checks.as_mut().filter(|_| !table.is_empty()) else {
-            return Ok(false);
+    /// Whether `query` finds `fact` about a table. The server is asked once.
+    fn finds(&mut self, query: &str, schema: &str, table: &str, fact: &str) -> Result<bool> {
+        let facts = match self.facts.entry([query, schema, table].map(str::to_owned)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.connection.exec(query, (schema, table))?),
         };
-        let name = (schema.to_owned(), table.to_owned());
-        if !checks.contains_key(&name) {
-            checks.insert(name.clone(), self.connection.exec(CHECKS, name.clone())?);
-        }
-        Ok(checks[&name].contains(&format!("json_valid({})", Dialect::Mysql.quote(column))))
+        Ok(facts.iter().any(|it| it == fact))
     }
 
-    fn columns_of(&mut self, columns: &[mysql::Column]) -> Result<Vec<Column>> {
-        let ours = |column: &mysql::Column| {
-            let is_json = column.column_type() == ColumnType::MYSQL_TYPE_BLOB
-                && self.is_json(
-                    &column.schema_str(),
-                    &column.org_table_str(),
-                    &column.org_name_str(),
-                )?;
-            Ok(Column::new(
-                column.name_str(),
-                if is_json { Kind::Json } else { types::kind(column) },
-            ))
+    /// The kind of a table's column, if its check or its comment says more than its type.
+    fn marked_kind(
+        &mut self,
+        [schema, table, column]: [&str; 3],
+        kind: &Kind,
+        is_long_text: bool,
+    ) -> Result<Option<Kind>> {
+        Ok(match *kind {
+            _ if table.is_empty() => None,
+            Kind::Timestamp { digits, is_zoned: false } => self
+                .finds(FIND_IN_UTC, schema, table, column)?
+                .then_some(Kind::Timestamp { digits, is_zoned: true }),
+            _ if is_long_text && self.is_mariadb => {
+                let check = format!("json_valid({})", Dialect::Mysql.quote(column));
+                self.finds(FIND_CHECKS, schema, table, &check)?.then_some(Kind::Json)
+            }
+            _ => None,
+        })
+    }
+
+    /// The [`marked_kind`](Self::marked_kind) of each column of a result.
+    fn marked_kinds(&mut self, columns: &[mysql::Column]) -> Result<Vec<Option<Kind>>> {
+        let marked = |it: &mysql::Column| {
+            let place = [&*it.schema_str(), &it.org_table_str(), &it.org_name_str()];
+            let is_long_text = it.column_type() == ColumnType::MYSQL_TYPE_BLOB;
+            self.marked_kind(place, &types::kind(it), is_long_text)
         };
-        columns.iter().map(ours).collect()
+        columns.iter().map(marked).collect()
     }
 
     /// Even in strict mode, some values are changed with only a warning.
@@ -127,15 +146,12 @@ impl Mysql {
             }
             other => other?,
         };
-        let known = self.columns_of(&statement.columns())?;
+        // The connection is busy once the statement runs.
+        let marked = self.marked_kinds(&statement.columns())?;
         // Dropping a result reads it to its end, which one that is given up on must not.
         let mut result = ManuallyDrop::new(self.connection.exec_iter(&statement, values)?);
         let (given, mut count) = (result.columns().as_ref().to_vec(), result.affected_rows());
-        let columns = given.iter().enumerate().map(|(at, column)| match known.get(at) {
-            Some(known) if known.kind == Kind::Json => known.clone(),
-            _ => Column::new(column.name_str(), types::kind(column)),
-        });
-        let columns: Vec<_> = columns.collect();
+        let columns = columns_of(&given, marked);
         if !columns.is_empty() {
             go_on(receiver.start(columns.clone()))?;
         }
@@ -160,6 +176,14 @@ impl Mysql {
     }
 }
 
+fn columns_of(given: &[mysql::Column], marked: Vec<Option<Kind>>) -> Vec<Column> {
+    // A procedure's columns are not known before it runs.
+    let columns = given.iter().zip(marked.into_iter().chain(std::iter::repeat(None)));
+    columns
+        .map(|(it, kind)| Column::new(it.name_str(), kind.unwrap_or_else(|| types::kind(it))))
+        .collect()
+}
+
 impl Connection for Mysql {
     fn execute(&mut self, sql: &str) -> Result<()> {
         Ok(self.connection.query_drop(sql)?)
@@ -175,7 +199,7 @@ impl Connection for Mysql {
 
     fn columns(&mut self, sql: &str) -> Result<Vec<Column>> {
         let statement = self.connection.prep(sql)?;
-        self.columns_of(&statement.columns())
+        Ok(columns_of(&statement.columns(), self.marked_kinds(&statement.columns())?))
     }
 
     fn insert(&mut self, table: &Table, rows: Selection) -> Result<()> {
@@ -204,10 +228,9 @@ impl Connection for Mysql {
             if extra.contains("VIRTUAL") || extra.contains("STORED") {
                 continue;
             }
-            let is_json = declaration == "longtext"
-                && self.is_json(schema.unwrap_or_default(), &name.name, column)?;
-            let kind =
-                if is_json { Kind::Json } else { Kind::declared(declaration, Dialect::Mysql) };
+            let place = [schema.unwrap_or_default(), &name.name, column];
+            let kind = Kind::declared(declaration, Dialect::Mysql);
+            let kind = self.marked_kind(place, &kind, declaration == "longtext")?.unwrap_or(kind);
             // An empty default cannot be told from none here.
             let has_default = nullable == "NO"
                 || !default.is_empty()

@@ -1,8 +1,12 @@
-//! One FlowFile into one table, less what an earlier run has inserted.
+//! One FlowFile into its table or tables, less what an earlier run has inserted.
 
 use std::cell::RefCell;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::session::Session;
+use super::tables::Tables;
 use crate::cli::values::show_count;
 use crate::database::TableName;
 use crate::database::load::{KnownRows, Misfit, Note, Notes, RowMaker, Target};
@@ -14,31 +18,53 @@ use crate::tools::shared::records::{Counts, Reading};
 
 pub struct Loading<'a> {
     pub session: &'a mut Session,
-    pub target: &'a Target,
+    pub tables: &'a Tables,
+    pub targets: &'a IndexMap<TableName, Rc<Target>>,
     pub reading: &'a Reading,
     pub item: &'a Item,
+    /// Part of the name of each note.
+    pub stage: &'a str,
 }
 
-/// What earlier runs have inserted.
-#[derive(Clone, Copy)]
-enum Earlier<'a> {
-    Nothing,
-    /// Of this FlowFile, which comes from a file.
-    Records(&'a Note),
-    /// Of all that its source has given since the cursor last moved.
-    Rows(&'a Notes, &'a RefCell<KnownRows>),
+/// How a table knows what earlier runs have inserted.
+enum Earlier {
+    Unknown,
+    /// The FlowFile comes from a file, and has the note `part`.
+    Records {
+        notes: Rc<Notes>,
+        part: String,
+        noted: Option<Note>,
+    },
+    /// By the rows that its source has given since the cursor last moved.
+    Rows(Rc<Notes>, Rc<RefCell<KnownRows>>),
 }
 
-impl Earlier<'_> {
-    fn has_loaded(self, record: u64) -> bool {
-        matches!(self, Earlier::Records(note) if note.has_loaded(record))
+/// The records of the FlowFile that go to one table.
+struct Share {
+    earlier: Earlier,
+    /// What has become of them so far.
+    note: Note,
+}
+
+impl Share {
+    /// What an earlier run has noted about them.
+    fn noted(&self) -> Option<&Note> {
+        if let Earlier::Records { noted, .. } = &self.earlier { noted.as_ref() } else { None }
+    }
+
+    fn was_loaded(&self, record: u64) -> bool {
+        self.noted().is_some_and(|note| note.has_loaded(record))
+    }
+
+    /// Once all are read: whether an earlier run had other records.
+    fn has_changed(&self) -> bool {
+        let size = |note: &Note| (note.records, note.pieces);
+        self.noted().is_some_and(|noted| size(noted) != size(&self.note))
     }
 }
 
-/// How far one reading of the FlowFile has come.
-struct Progress<'a> {
-    earlier: Earlier<'a>,
-    note: Note,
+#[derive(Default)]
+struct Totals {
     counts: Counts,
     /// By this run or an earlier one.
     stored: u64,
@@ -88,18 +114,12 @@ impl Convert for ToRows<'_> {
 }
 
 impl Loading<'_> {
-    /// `stage` is part of the name of its note.
-    pub fn run(
-        mut self,
-        name: &TableName,
-        stage: &str,
-        out: &mut Output,
-    ) -> stage::Result<Outcome> {
-        let result = self.load(name, stage, out);
+    pub fn run(mut self, out: &mut Output) -> stage::Result<Outcome> {
+        let result = self.load(out);
         if !matches!(result, Err(Error::Fatal(_))) {
             self.session.end_flowfile(result.is_ok())?;
         }
-        let (counts, stored) = result?;
+        let Totals { counts, stored } = result?;
         self.session.stored += stored;
         out.count(Count::Delivered, stored);
         Ok(match counts.matched + counts.turned_away + counts.failed {
@@ -109,90 +129,98 @@ impl Loading<'_> {
         })
     }
 
-    fn load(
-        &mut self,
-        name: &TableName,
-        stage: &str,
-        out: &mut Output,
-    ) -> stage::Result<(Counts, u64)> {
-        let item = self.item;
+    fn load(&mut self, out: &mut Output) -> stage::Result<Totals> {
+        let mut shares = self.begin(true)?;
+        let mut totals = self.read(&mut shares, out)?;
+        if shares.iter().any(Share::has_changed) {
+            self.session.end_flowfile(false)?;
+            out.warn(
+                self.item,
+                "an earlier run inserted other records from this file; in doubt, all are inserted",
+            );
+            shares = self.begin(false)?;
+            totals = self.read(&mut shares, out)?;
+        } else if shares.iter().any(|share| share.noted().is_some()) {
+            out.report().log(format_args!("{}: an earlier run has inserted it", self.item.name()));
+        }
+        for Share { earlier, note } in shares {
+            if let Earlier::Records { notes, part, .. } = earlier {
+                self.session.note_with(|it| notes.end(it, part, &note))?;
+            }
+        }
+        Ok(totals)
+    }
+
+    /// A share for each target, in their order.
+    fn begin(&mut self, trusts_notes: bool) -> stage::Result<Vec<Share>> {
+        let Loading { item, targets, stage, .. } = *self;
         // Only a single file has a version, which tells it even from the same content put back.
         let version = item.origin().filter(|it| it.version != 0).map(|it| it.to_string());
         let start = item.origin().and(item.attributes().get(cursor::START));
+        let pieces = item.attributes().get("fragment.count").and_then(|it| it.parse().ok());
         let is_noted = version.is_some() || start.is_some();
-        let notes = if is_noted { self.session.notes(name, self.target)? } else { None };
-        let known;
-        let earlier = match (&notes, version, start) {
-            (Some(notes), Some(version), _) => {
-                return self.load_part(notes, &[item.uuid()?, &version, stage], out);
-            }
-            (Some(notes), None, Some(start)) => {
-                known = self.session.known_rows(name, notes, start, stage)?;
-                Earlier::Rows(notes, &known)
-            }
-            _ => Earlier::Nothing,
-        };
-        self.read(earlier, out).map(|done| (done.counts, done.stored))
-    }
-
-    /// Loads a part of a file, whose note has these `names`.
-    fn load_part(
-        &mut self,
-        notes: &Notes,
-        names: &[&str],
-        out: &mut Output,
-    ) -> stage::Result<(Counts, u64)> {
-        let (part, noted) = self.session.note_with(|it| notes.begin(it, names))?;
-        let mut done = self.read(noted.as_ref().map_or(Earlier::Nothing, Earlier::Records), out)?;
-        match &noted {
-            Some(noted)
-                if (noted.records, noted.pieces) != (done.note.records, done.note.pieces) =>
-            {
-                self.session.end_flowfile(false)?;
-                out.warn(self.item, "an earlier run inserted other records from this file; in doubt, all are inserted");
-                self.session.note_with(|it| notes.begin(it, names))?;
-                done = self.read(Earlier::Nothing, out)?;
-            }
-            Some(_) => out
-                .report()
-                .log(format_args!("{}: an earlier run has inserted it", self.item.name())),
-            None => {}
+        // Opening notes may commit, so all are opened before any is written.
+        let mut opened = Vec::new();
+        for (name, target) in targets {
+            opened.push((name, if is_noted { self.session.notes(name, target)? } else { None }));
         }
-        self.session.note_with(|it| notes.end(it, part, &done.note))?;
-        Ok((done.counts, done.stored))
+        let mut shares = Vec::new();
+        for (name, notes) in opened {
+            let earlier = match (notes, &version, start) {
+                (Some(notes), Some(version), _) => {
+                    let names = [item.uuid()?, version, stage];
+                    let (part, noted) = self.session.note_with(|it| notes.begin(it, &names))?;
+                    Earlier::Records { notes, part, noted: noted.filter(|_| trusts_notes) }
+                }
+                (Some(notes), None, Some(start)) => {
+                    let known = self.session.known_rows(name, &notes, start, stage)?;
+                    Earlier::Rows(notes, known)
+                }
+                _ => Earlier::Unknown,
+            };
+            shares.push(Share { earlier, note: Note::new(pieces.unwrap_or(0)) });
+        }
+        Ok(shares)
     }
 
-    fn read<'n>(&mut self, earlier: Earlier<'n>, out: &mut Output) -> stage::Result<Progress<'n>> {
-        let pieces = self.item.attributes().get("fragment.count").and_then(|it| it.parse().ok());
-        let note = Note::new(pieces.unwrap_or(0));
-        let mut progress = Progress { earlier, note, counts: Counts::default(), stored: 0 };
-        self.reading.each_input(self.item, |input| {
-            let mut pass = input.pass(false)?;
-            let to_rows = ToRows {
-                target: self.target,
-                decimal_separator: pass.job.conventions.decimal_separator,
+    fn read(&mut self, shares: &mut [Share], out: &mut Output) -> stage::Result<Totals> {
+        let Loading { tables, targets, reading, item, .. } = *self;
+        let mut totals = Totals::default();
+        reading.each_input(item, |input| {
+            // A sheet with no fields makes no table.
+            let Some((at, _, target)) = targets.get_full(tables.name_for(input)?) else {
+                return Ok(());
             };
+            let mut pass = input.pass(false)?;
+            let to_rows =
+                ToRows { target, decimal_separator: pass.job.conventions.decimal_separator };
             let counts = pass.run(&to_rows, out, |batch, out| match batch.is_idle {
-                true if self.reading.is_all_or_nothing || self.item.arrived_framed() => Ok(()),
+                true if reading.is_all_or_nothing || item.arrived_framed() => Ok(()),
                 true => self.session.commit(),
-                false => self.write(batch, &mut progress).inspect(|()| {
-                    let stored = self.session.stored + progress.stored;
-                    out.report().progress().inspect(|it| it.set_message(summary(stored)));
+                false => self.write(batch, target, &mut shares[at]).map(|stored| {
+                    totals.stored += stored;
+                    let in_run = self.session.stored + totals.stored;
+                    out.report().progress().inspect(|it| it.set_message(summary(in_run)));
                 }),
             })?;
-            progress.counts += counts;
+            totals.counts += counts;
             Ok(())
         })?;
-        Ok(progress)
+        Ok(totals)
     }
 
-    /// Adds what is refused to the failures of `batch`.
-    fn write(&mut self, batch: &mut Converted<Made>, progress: &mut Progress) -> stage::Result<()> {
+    /// Tells how many records of `batch` are now in the table, and adds the others to its failures.
+    fn write(
+        &mut self,
+        batch: &mut Converted<Made>,
+        target: &Target,
+        share: &mut Share,
+    ) -> stage::Result<u64> {
         if let Some(reason) = batch.extra.misfit.take() {
             return Err(Error::Failed(reason));
         }
-        let (first, numbers) = (progress.note.records, numbers_in(batch)?);
-        let (earlier, made) = (progress.earlier, &batch.extra.maker.rows);
+        let (first, numbers) = (share.note.records, numbers_in(batch)?);
+        let (earlier, made) = (&share.earlier, &batch.extra.maker.rows);
         // Of the rows to send: each one's index in the batch, and its hash if that is noted.
         let (mut rows, mut indexes, mut hashes) = (Vec::new(), Vec::new(), Vec::new());
         let mut refused = Vec::new();
@@ -200,7 +228,7 @@ impl Loading<'_> {
             match &batch.extra.results
                 [usize::from_le_bytes(*bytes.first_chunk().expect("it was written"))]
             {
-                _ if earlier.has_loaded(first + numbers[index]) => {}
+                _ if share.was_loaded(first + numbers[index]) => {}
                 Ok(row) => {
                     if let Earlier::Rows(_, known) = earlier {
                         let hash = made.hash(*row);
@@ -215,7 +243,7 @@ impl Loading<'_> {
                 Err(reason) => refused.push((index, reason.clone())),
             }
         }
-        for (row, reason) in self.session.write(self.target, made, &rows)? {
+        for (row, reason) in self.session.write(target, made, &rows)? {
             let at = rows.partition_point(|other| *other < row);
             refused.push((indexes[at], reason));
             hashes.get_mut(at).map(Option::take);
@@ -230,16 +258,15 @@ impl Loading<'_> {
         numbers.iter().for_each(|number| is_stored[*number as usize] = true);
         refused.iter().for_each(|(index, _)| is_stored[numbers[*index] as usize] = false);
         for is_stored in is_stored {
-            progress.note.add(is_stored || earlier.has_loaded(progress.note.records));
+            share.note.add(is_stored || share.was_loaded(share.note.records));
         }
-        progress.stored += (numbers.len() - refused.len()) as u64;
 
         let failures = batch.refused(&refused)?;
         batch.failures.extend(failures);
         batch.failures.sort_by_key(|failure| failure.position);
         match batch.failures.first() {
             Some(failure) if self.reading.is_all_or_nothing => Err(Error::failed(&failure.reason)),
-            _ => Ok(()),
+            _ => Ok((numbers.len() - refused.len()) as u64),
         }
     }
 }

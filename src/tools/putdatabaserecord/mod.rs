@@ -5,6 +5,7 @@ mod new_table;
 pub(super) mod nifi;
 mod own_file;
 mod session;
+mod tables;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ use crate::import;
 use crate::stage::{self, Batching, Drain, Error, Item, Open, Outcome, Output, Plan, Role};
 use loading::Loading;
 use session::Session;
+use tables::Tables;
 
 const MANUAL: Manual = Manual {
     name: "putdatabaserecord",
@@ -170,15 +172,14 @@ impl PutDatabaseRecord {
     }
 
     fn store(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
-        let mut name = String::new();
-        self.table.write_required(item, self.limit, &mut name).map_err(Error::failed)?;
-        let name = TableName::parse(&name).map_err(Error::Failed)?;
-        let Some(target) = self.session.target(&name, &self.reading, item, out)? else {
+        let (session, reading) = (&mut self.session, &self.reading);
+        let tables = &Tables::new(&self.table, self.limit, reading, item)?;
+        let targets = &session.targets(tables, reading, item, out)?;
+        if targets.is_empty() {
             return Ok(Outcome::Empty);
-        };
-        let loading =
-            Loading { session: &mut self.session, target: &target, reading: &self.reading, item };
-        match loading.run(&name, &self.stage, out)? {
+        }
+        let loading = Loading { session, tables, targets, reading, item, stage: &self.stage };
+        match loading.run(out)? {
             Outcome::Empty if self.passes_on => {
                 out.set_records(0);
                 Ok(Outcome::Delivered)

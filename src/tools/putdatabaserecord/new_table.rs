@@ -1,10 +1,12 @@
 //! What `--create` learns from a FlowFile.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use super::tables::Tables;
+use crate::database::TableName;
 use crate::database::load::{NewTable, is_beyond_sqlite};
 use crate::format::{self, Convert, Remarks, Spelling};
-use crate::record::{Schema, Survey, Value};
+use crate::record::{Column, Schema, Survey, Value};
 use crate::stage::{self, Error, Item, Output};
 use crate::tools::shared::records::Reading;
 
@@ -35,40 +37,64 @@ impl Convert for Surveyor<'_> {
     }
 }
 
-/// The table that all the records of `item` fit, on all its sheets. Nothing if it has no fields.
-pub fn survey(reading: &Reading, item: &Item, out: &mut Output) -> stage::Result<Option<NewTable>> {
-    let (mut all, mut declared, mut unfilled) = (Found::default(), None, Vec::new());
+/// What the sheets for one table have shown so far.
+#[derive(Default)]
+struct Draft {
+    found: Found,
+    declared: Option<Schema>,
+    /// The columns of those that have no records.
+    unfilled: Vec<(String, Column)>,
+}
+
+/// For each of `tables`, the one that all its records in `item` fit. One with no fields is left out.
+pub fn survey(
+    tables: &Tables,
+    reading: &Reading,
+    item: &Item,
+    out: &mut Output,
+) -> stage::Result<HashMap<TableName, NewTable>> {
+    let mut drafts = HashMap::<_, Draft>::new();
     item.rewindable()?;
     reading.each_input(item, |input| {
+        let draft = drafts.entry(tables.name_for(input)?.clone()).or_default();
         let mut pass = input.pass(false)?;
         // A doubtful header must not name the columns.
         reading.remark(&mut Remarks::default(), &pass.head.remarks, item, out)?;
         let own = input.declared(&pass);
         if let Some(own) = own.clone() {
-            let declared: &mut Schema = declared.get_or_insert_default();
+            let declared = draft.declared.get_or_insert_default();
             declared.fixed.extend(own.fixed);
-            for (name, column) in own.columns {
-                declared.columns.entry(name).or_insert(column);
-            }
+            add_missing(declared, own.columns);
         }
         let mut is_empty = true;
-        pass.each(&Surveyor { declared: declared.as_ref() }, |batch| {
+        pass.each(&Surveyor { declared: draft.declared.as_ref() }, |batch| {
             let found = std::mem::take(&mut batch.extra);
             is_empty &= found.survey.is_empty();
-            all.long_numbers.extend(found.long_numbers);
-            all.survey.merge(found.survey).map_err(Error::Failed)
+            draft.found.long_numbers.extend(found.long_numbers);
+            draft.found.survey.merge(found.survey).map_err(Error::Failed)
         })?;
         if is_empty {
-            unfilled.extend(pass.columns().or(own).into_iter().flat_map(|it| it.columns));
+            draft.unfilled.extend(pass.columns().or(own).into_iter().flat_map(|it| it.columns));
         }
         Ok(())
     })?;
-    let mut schema = match all.survey.is_empty() {
-        true => Schema::default(),
-        false => format::json::LINES.schema_of(all.survey, declared.as_ref()),
-    };
-    for (name, column) in unfilled {
+    Ok(drafts.into_iter().filter_map(|(name, draft)| Some((name, draft.finish()?))).collect())
+}
+
+impl Draft {
+    fn finish(self) -> Option<NewTable> {
+        let Found { survey, long_numbers } = self.found;
+        let mut schema = match survey.is_empty() {
+            true => Schema::default(),
+            false => format::json::LINES.schema_of(survey, self.declared.as_ref()),
+        };
+        add_missing(&mut schema, self.unfilled);
+        (!schema.columns.is_empty()).then_some(NewTable { schema, long_numbers })
+    }
+}
+
+fn add_missing(schema: &mut Schema, columns: impl IntoIterator<Item = (String, Column)>) {
+    for (name, column) in columns {
         schema.columns.entry(name).or_insert(column);
     }
-    Ok((!schema.columns.is_empty()).then_some(NewTable { schema, long_numbers: all.long_numbers }))
 }

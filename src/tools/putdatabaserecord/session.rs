@@ -6,6 +6,9 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexMap;
+
+use super::tables::Tables;
 use super::{Settings, new_table};
 use crate::database::load::{self, KnownRows, NewTable, Notes, Op, Target, Writer};
 use crate::database::{self, Connection, Database, Dialect, Rows, Table, TableName};
@@ -60,23 +63,35 @@ impl Session {
         result.map_err(|error| self.outage(error))
     }
 
-    /// Nothing if there is no table yet, and `item` has no fields to make one of.
-    pub fn target(
+    /// Each of `tables`, but for those that are missing and for which `item` has no fields.
+    pub fn targets(
         &mut self,
-        name: &TableName,
+        tables: &Tables,
         reading: &Reading,
         item: &Item,
         out: &mut Output,
-    ) -> stage::Result<Option<Rc<Target>>> {
-        if let Some(known) = self.targets.get(name) {
-            return Ok(Some(Rc::clone(known)));
-        }
+    ) -> stage::Result<IndexMap<TableName, Rc<Target>>> {
         self.database.new_file_mode = self.settings.create.then(|| item.mode());
-        let mut table = self.with(|it| it.describe(name))?;
-        if table.is_none() && self.settings.create {
-            let Some(new) = new_table::survey(reading, item, out)? else { return Ok(None) };
-            table = self.create(name, &new)?;
+        let (mut targets, mut surveyed) = (IndexMap::new(), None);
+        for name in tables.names() {
+            if !self.targets.contains_key(name) {
+                let mut table = self.with(|it| it.describe(name))?;
+                if table.is_none() && self.settings.create {
+                    let new_tables = match &mut surveyed {
+                        Some(known) => known,
+                        None => surveyed.insert(new_table::survey(tables, reading, item, out)?),
+                    };
+                    let Some(new) = new_tables.get(name) else { continue };
+                    table = self.create(name, new)?;
+                }
+                self.targets.insert(name.clone(), self.target(name, table)?.into());
+            }
+            targets.insert(name.clone(), Rc::clone(&self.targets[name]));
         }
+        Ok(targets)
+    }
+
+    fn target(&self, name: &TableName, table: Option<Table>) -> stage::Result<Target> {
         let table = table
             .ok_or_else(|| self.outage(format!("there is no table {name}; --create makes it")))?;
         if !table.has_transactions && !self.settings.at_least_once {
@@ -88,15 +103,13 @@ impl Session {
             Op::Insert => Vec::new(),
             _ => Target::key_of(&table, key).map_err(|cause| self.outage(cause))?,
         };
-        let target = Rc::new(Target {
+        Ok(Target {
             table,
             op,
             key,
             ignores_unknown: ignore_unknown,
             allows_missing: allow_missing,
-        });
-        self.targets.insert(name.clone(), Rc::clone(&target));
-        Ok(Some(target))
+        })
     }
 
     fn create(&mut self, name: &TableName, new: &NewTable) -> stage::Result<Option<Table>> {
@@ -104,17 +117,17 @@ impl Session {
         if key.is_empty() && *op != Op::Insert {
             return Err(self.outage(format!("{name} is new, and needs a primary key; give --key")));
         }
-        let (sql, dialect) =
-            (load::create_sql(self.database.dialect(), name, new, key), self.database.dialect());
-        let sql = sql.map_err(Error::Failed)?;
-        // MySQL would commit by itself.
+        let dialect = self.database.dialect();
+        let mut sql = load::create_sql(dialect, name, new, key).map_err(Error::Failed)?;
         if dialect == Dialect::Mysql {
+            sql += &self.with(load::exact_collation)?;
+            // It would commit by itself.
             self.commit()?;
         }
         self.with(|it| it.execute(&sql).and_then(|()| it.describe(name)))
     }
 
-    /// Nothing if a rerun would do no harm, or is to be allowed to.
+    /// Nothing if a rerun would do no harm, or is to be allowed to. The first call for a table commits.
     pub fn notes(&mut self, name: &TableName, target: &Target) -> stage::Result<Option<Rc<Notes>>> {
         if target.op != Op::Insert || self.settings.at_least_once {
             return Ok(None);

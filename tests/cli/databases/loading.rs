@@ -14,6 +14,7 @@ on_each_database!(
     a_file_that_is_put_back_loads_again,
     rows_are_committed_when_the_input_pauses,
     two_sinks_share_a_database,
+    each_sheet_can_go_to_a_table_of_its_own,
     a_folder_of_archives_is_checked_and_upserted,
 );
 
@@ -192,6 +193,29 @@ fn two_sinks_share_a_database(db: &Database) {
         putdatabaserecord 't_${filename:substringBefore(".")}' | putdatabaserecord t_b --from rest | ackfile in --delete"#;
     db.sh(flow).ok();
     assert_eq!([db.count("t_a"), db.count("t_b"), db.sandbox.files("in").len()], [10, 30_020, 0]);
+}
+
+fn each_sheet_can_go_to_a_table_of_its_own(db: &Database) {
+    let save = |last_column| {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        for (name, column) in [("a 1", "x"), ("b 1", "y"), ("a 2", last_column)] {
+            let sheet = book.add_worksheet().set_name(name).unwrap();
+            sheet.write_row(0, 0, ["id", column]).unwrap().write_row(1, 0, [name, "v"]).unwrap();
+        }
+        db.sandbox.write_old("in/a.xlsx", book.save_to_buffer().unwrap());
+    };
+    let put = r#"putdatabaserecord 't_${sheetname:substringBefore(" ")}' --sheet '*' --create"#;
+    let load = || db.sh(&format!("getfile in --receipts | {put} > /dev/null"));
+    save("z");
+    for _ in 0..2 {
+        load().ok();
+        assert_eq!(db.ask("SELECT * FROM t_a ORDER BY id"), "a 1|v|NULL\na 2|NULL|v\n");
+        assert_eq!(db.ask("SELECT * FROM t_b"), "b 1|v\n");
+    }
+    db.sh(&format!("cat in/a.xlsx | {put}")).ok();
+    save("unknown");
+    load().ends(1, "t_a").says("no column");
+    assert_eq!([db.count("t_a"), db.count("t_b")], [4, 2]);
 }
 
 fn a_folder_of_archives_is_checked_and_upserted(db: &Database) {

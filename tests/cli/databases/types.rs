@@ -7,6 +7,8 @@ on_each_database!(
     a_value_that_does_not_fit_fails_its_row,
     types_of_one_database_come_back_too,
     a_created_table_keeps_the_types,
+    a_created_table_tells_all_texts_apart,
+    a_created_table_holds_any_point_in_time,
 );
 
 const COLUMNS: [&str; 3] = [
@@ -170,6 +172,36 @@ fn a_created_table_keeps_the_types(db: &Database) {
     );
     db.script("putdatabaserecord keyed").stdin(records).run().ends(1, "");
     assert_eq!(db.count("keyed"), 2);
+}
+
+fn a_created_table_tells_all_texts_apart(db: &Database) {
+    let load = |flags: &str, rows: &str| {
+        db.script(&format!("putdatabaserecord t --create --type n=int {flags}"))
+            .stdin(rows)
+            .run()
+            .ok()
+    };
+    load("--op upsert --key k", "k,other,n\na,x,1\n\"a \",\"x \",2\nA,X,3\ná,y,4\n");
+    assert_eq!(db.ask("SELECT n FROM t ORDER BY n"), "1\n2\n3\n4\n");
+    load("--op delete --key other", "other,n\nx,0\n");
+    assert_eq!(db.ask("SELECT k, n FROM t ORDER BY n"), "a |2\nA|3\ná|4\n");
+}
+
+fn a_created_table_holds_any_point_in_time(db: &Database) {
+    let load = |flags: &str, rows: &str| {
+        db.script(&format!("putdatabaserecord t {flags}"))
+            .stdin(format!("id,at\n{rows}"))
+            .run()
+            .ok()
+    };
+    load("--create --type at=date", "a,1950-01-01T00:00:00Z\nb,2040-01-01T00:00:00Z\n");
+    load("", "c,9000-01-01T02:00:00+02:00\n");
+    let rows = "id,at\na,1950-01-01T00:00:00Z\nb,2040-01-01T00:00:00Z\nc,9000-01-01T00:00:00Z\n";
+    for cursor in ["", "--cursor at --state seen"] {
+        let query =
+            format!("executesql -n 'SELECT * FROM t ORDER BY id' --output-format csv {cursor}");
+        assert_eq!(db.sh(&query).ok(), rows);
+    }
 }
 
 #[test]

@@ -128,6 +128,11 @@ impl Reading {
         self.clues.stated
     }
 
+    /// Whether `--sheet '*'` is given.
+    pub fn reads_each_sheet(&self) -> bool {
+        self.options.sheet.as_deref() == Some("*")
+    }
+
     pub fn plan(&mut self, files: Vec<PathBuf>) -> Plan {
         self.files.clone_from(&files);
         Plan::reading(files).for_expressions(|name| self.recipe.may_read(name))
@@ -164,7 +169,7 @@ impl Reading {
         let whole = item.known_size().map(|_| item.rewindable()).transpose()?;
         let mut detected =
             Detected::new(content, whole, item.opening(self.options.charset), clues)?;
-        let has_sheets = self.options.sheet.as_deref() == Some("*");
+        let has_sheets = self.reads_each_sheet();
         if has_sheets || self.infers {
             detected.spool()?;
         }
