@@ -15,18 +15,18 @@ pub struct Sheet {
     pub is_visible: bool,
     /// It is no chart, dialog or macro.
     pub has_cells: bool,
+    /// Where it starts in the content of an ods file, unless it is empty.
+    pub start: Option<u64>,
 }
 
 pub type VisitCell<'v> = &'v mut dyn FnMut(Address, Cell) -> ControlFlow<()>;
 
 pub trait Book: Send {
-    fn sheets(&self) -> &[Sheet];
-
     /// Shows `visit` the cells that are not empty, row by row, until it breaks.
-    fn cells(&mut self, sheet: usize, visit: VisitCell) -> Result<(), Error>;
+    fn cells(&mut self, sheet: &Sheet, visit: VisitCell) -> Result<(), Error>;
 
     /// The first formula that was saved without its value, as libraries save them.
-    fn first_uncalculated(&mut self, _sheet: usize) -> Result<Option<Address>, Error> {
+    fn first_uncalculated(&mut self, _sheet: &Sheet) -> Result<Option<Address>, Error> {
         Ok(None)
     }
 }
@@ -41,6 +41,7 @@ pub fn encrypted() -> Error {
 
 pub struct Workbook {
     pub book: Box<dyn Book>,
+    pub sheets: Vec<Sheet>,
     /// The sheets that are read unless one is named, once they are known.
     filled: Vec<usize>,
 }
@@ -52,8 +53,8 @@ pub struct Choice {
 }
 
 impl Workbook {
-    pub fn open(file: Seekable) -> Result<Self, Error> {
-        Ok(Workbook { book: open(file)?, filled: Vec::new() })
+    pub fn new(book: impl Book + 'static, sheets: Vec<Sheet>) -> Self {
+        Workbook { book: Box::new(book), sheets, filled: Vec::new() }
     }
 
     pub fn choose(
@@ -62,19 +63,19 @@ impl Workbook {
         part: usize,
         remarks: &mut Remarks,
     ) -> Result<Choice, Error> {
-        let Workbook { book, filled } = self;
+        let Workbook { book, sheets, filled } = self;
         let is_each = match options.sheet.as_deref() {
             None => false,
             Some("*") => true,
-            Some(name) => return Ok(Choice { sheet: find(book.sheets(), name)?, parts: vec![] }),
+            Some(name) => return Ok(Choice { sheet: find(sheets, name)?, parts: vec![] }),
         };
         if filled.is_empty() {
-            *filled = sheets_to_read(&mut **book)?;
+            *filled = sheets_to_read(&mut **book, sheets)?;
         }
         let Some(&sheet) = filled.get(part) else {
             return Err(Error::invalid("the workbook has no sheet of cells"));
         };
-        let names = filled.iter().map(|&at| book.sheets()[at].name.as_str());
+        let names = filled.iter().map(|&at| sheets[at].name.as_str());
         if is_each {
             return Ok(Choice { sheet, parts: names.map(str::to_owned).collect() });
         }
@@ -93,7 +94,7 @@ impl Workbook {
 }
 
 /// Goes by the content, since workbooks are often given the wrong extension.
-fn open(mut file: Seekable) -> Result<Box<dyn Book>, Error> {
+pub fn open(mut file: Seekable) -> Result<Workbook, Error> {
     let mut start = Vec::new();
     file.by_ref().take(8).read_to_end(&mut start)?;
     file.rewind()?;
@@ -119,26 +120,25 @@ fn open(mut file: Seekable) -> Result<Box<dyn Book>, Error> {
 }
 
 /// The visible sheets with data, or else the first empty one.
-fn sheets_to_read(book: &mut dyn Book) -> Result<Vec<usize>, Error> {
-    let mut filled = with_data(book, true)?;
+fn sheets_to_read(book: &mut dyn Book, sheets: &[Sheet]) -> Result<Vec<usize>, Error> {
+    let mut filled = with_data(book, sheets, true)?;
     if filled.is_empty() {
-        if let Some(&hidden) = with_data(book, false)?.first() {
-            let name = excerpt(&book.sheets()[hidden].name);
+        if let Some(&hidden) = with_data(book, sheets, false)?.first() {
+            let name = excerpt(&sheets[hidden].name);
             return Err(Error::invalid(format!(
                 "only hidden sheets have data; to read one, give --sheet {name}"
             )));
         }
-        filled.extend(book.sheets().iter().position(|sheet| sheet.has_cells));
+        filled.extend(sheets.iter().position(|sheet| sheet.has_cells));
     }
     Ok(filled)
 }
 
-fn with_data(book: &mut dyn Book, is_visible: bool) -> Result<Vec<usize>, Error> {
+fn with_data(book: &mut dyn Book, sheets: &[Sheet], is_visible: bool) -> Result<Vec<usize>, Error> {
     let mut found = Vec::new();
-    for at in 0..book.sheets().len() {
-        let sheet = &book.sheets()[at];
+    for (at, sheet) in sheets.iter().enumerate() {
         if sheet.has_cells && sheet.is_visible == is_visible {
-            book.cells(at, &mut |_, cell| {
+            book.cells(sheet, &mut |_, cell| {
                 if cell.is_blank() {
                     return ControlFlow::Continue(());
                 }

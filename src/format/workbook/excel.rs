@@ -9,7 +9,7 @@ use calamine::{
     XlsOptions, Xlsb, Xlsx,
 };
 
-use super::book::{Book, Sheet, VisitCell, damaged};
+use super::book::{Book, Sheet, VisitCell, Workbook, damaged};
 use super::cell::{self, Address, Cell, Shown};
 use crate::flowfile::Seekable;
 use crate::format::Error;
@@ -23,34 +23,39 @@ type File = BufReader<Seekable>;
 
 struct Excel<W> {
     workbook: W,
-    sheets: Vec<Sheet>,
     is_1904: bool,
     may_be_uncalculated: bool,
 }
 
-impl<W: Reader<File>> Excel<W> {
-    fn new(is_1904: bool, workbook: W) -> Self {
-        let sheet = |sheet: &calamine::Sheet| Sheet {
-            name: sheet.name.clone(),
-            is_visible: sheet.visible == SheetVisible::Visible,
-            has_cells: sheet.typ == SheetType::WorkSheet,
-        };
-        let sheets = workbook.sheets_metadata().iter().map(sheet).collect();
-        Excel { workbook, sheets, is_1904, may_be_uncalculated: false }
-    }
+fn with_sheets<W: Reader<File> + 'static>(excel: Excel<W>) -> Workbook
+where
+    Excel<W>: Book,
+{
+    let sheet = |sheet: &calamine::Sheet| Sheet {
+        name: sheet.name.clone(),
+        is_visible: sheet.visible == SheetVisible::Visible,
+        has_cells: sheet.typ == SheetType::WorkSheet,
+        start: None,
+    };
+    let sheets = excel.workbook.sheets_metadata().iter().map(sheet).collect();
+    Workbook::new(excel, sheets)
 }
 
-pub fn open_xlsx(file: Seekable, may_be_uncalculated: bool) -> Result<Box<dyn Book>, Error> {
+pub fn open_xlsx(file: Seekable, may_be_uncalculated: bool) -> Result<Workbook, Error> {
     let workbook = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
-    Ok(Box::new(Excel { may_be_uncalculated, ..Excel::new(workbook.has_1904_epoch(), workbook) }))
+    Ok(with_sheets(Excel { is_1904: workbook.has_1904_epoch(), workbook, may_be_uncalculated }))
 }
 
-pub fn open_xlsb(file: Seekable) -> Result<Box<dyn Book>, Error> {
+pub fn open_xlsb(file: Seekable) -> Result<Workbook, Error> {
     let workbook = Xlsb::new(BufReader::new(file)).map_err(damaged)?;
-    Ok(Box::new(Excel::new(workbook.has_1904_epoch(), workbook)))
+    Ok(with_sheets(Excel {
+        is_1904: workbook.has_1904_epoch(),
+        workbook,
+        may_be_uncalculated: false,
+    }))
 }
 
-pub fn open_xls(file: Seekable) -> Result<Box<dyn Book>, Error> {
+pub fn open_xls(file: Seekable) -> Result<Workbook, Error> {
     let mut options = XlsOptions::default();
     options.max_cells = MOST_XLS_CELLS;
     let workbook =
@@ -61,16 +66,16 @@ pub fn open_xls(file: Seekable) -> Result<Box<dyn Book>, Error> {
             )),
             other => damaged(other),
         })?;
-    Ok(Box::new(Excel::new(workbook.has_1904_epoch(), workbook)))
+    Ok(with_sheets(Excel {
+        is_1904: workbook.has_1904_epoch(),
+        workbook,
+        may_be_uncalculated: false,
+    }))
 }
 
 impl Book for Excel<Xlsx<File>> {
-    fn sheets(&self) -> &[Sheet] {
-        &self.sheets
-    }
-
-    fn cells(&mut self, sheet: usize, visit: VisitCell) -> Result<(), Error> {
-        let (name, mut last) = (&self.sheets[sheet].name, None);
+    fn cells(&mut self, sheet: &Sheet, visit: VisitCell) -> Result<(), Error> {
+        let (name, mut last) = (&sheet.name, None);
         let mut reader =
             self.workbook.worksheet_cells_reader(name).map_err(|it| broken(name, last, it))?;
         // Few styles are needed, and a sheet may have thousands.
@@ -95,11 +100,11 @@ impl Book for Excel<Xlsx<File>> {
         Ok(())
     }
 
-    fn first_uncalculated(&mut self, sheet: usize) -> Result<Option<Address>, Error> {
+    fn first_uncalculated(&mut self, sheet: &Sheet) -> Result<Option<Address>, Error> {
         if !self.may_be_uncalculated {
             return Ok(None);
         }
-        let name = &self.sheets[sheet].name;
+        let name = &sheet.name;
         let broken = |error| broken(name, None, error);
         let mut reader = self.workbook.worksheet_cells_reader(name).map_err(broken)?;
         while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(broken)? {
@@ -112,12 +117,8 @@ impl Book for Excel<Xlsx<File>> {
 }
 
 impl Book for Excel<Xlsb<File>> {
-    fn sheets(&self) -> &[Sheet] {
-        &self.sheets
-    }
-
-    fn cells(&mut self, sheet: usize, visit: VisitCell) -> Result<(), Error> {
-        let name = &self.sheets[sheet].name;
+    fn cells(&mut self, sheet: &Sheet, visit: VisitCell) -> Result<(), Error> {
+        let name = &sheet.name;
         let broken = |error| broken(name, None, error);
         let mut reader = self.workbook.worksheet_cells_reader(name).map_err(broken)?;
         while let Some(cell) = reader.next_cell().map_err(broken)?
@@ -128,12 +129,8 @@ impl Book for Excel<Xlsb<File>> {
 }
 
 impl Book for Excel<Xls<File>> {
-    fn sheets(&self) -> &[Sheet] {
-        &self.sheets
-    }
-
-    fn cells(&mut self, sheet: usize, visit: VisitCell) -> Result<(), Error> {
-        let name = &self.sheets[sheet].name;
+    fn cells(&mut self, sheet: &Sheet, visit: VisitCell) -> Result<(), Error> {
+        let name = &sheet.name;
         let range = self.workbook.worksheet_range(name).map_err(|it| broken(name, None, it))?;
         let (top, left) = range.start().unwrap_or_default();
         let _ = range.used_cells().try_for_each(|(row, column, data)| {

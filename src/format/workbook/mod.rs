@@ -16,7 +16,7 @@ mod write;
 use super::{Error, Format, Head, Likeness, Opened, ReadOptions, Remarks, Source, Topic, Writing};
 use crate::flowfile::Seekable;
 use crate::text::excerpt;
-use book::{Choice, Workbook};
+use book::Choice;
 use rows::Rows;
 
 /// Also reads xlsm and xlsb. Any zip is taken for one, so that others are refused by name.
@@ -57,13 +57,13 @@ fn open<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opened<'a>, Err
     let (part, kept) = (source.part, source.kept.clone());
     let mut workbook = match kept.take() {
         Some(workbook) => workbook,
-        None => Workbook::open(Seekable::new(source.into_content()?))?,
+        None => book::open(Seekable::new(source.into_content()?))?,
     };
     let mut remarks = Remarks::default();
     let Choice { sheet, parts } = workbook.choose(options, part, &mut remarks)?;
-    let name = workbook.book.sheets()[sheet].name.clone();
+    let name = workbook.sheets[sheet].name.clone();
     if !options.null_strings.iter().any(String::is_empty)
-        && let Some(cell) = workbook.book.first_uncalculated(sheet)?
+        && let Some(cell) = workbook.book.first_uncalculated(&workbook.sheets[sheet])?
     {
         remarks.add(Topic::Doubt("formula"), || {
             format!(

@@ -11,23 +11,18 @@ use jiff::SignedDuration;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::book::{Book, Sheet, VisitCell, damaged};
+use super::book::{Book, Sheet, VisitCell, Workbook, damaged};
 use super::cell::{self, Address, Cell, MOST_COLUMNS, MOST_ROWS};
 use super::package::Archive;
 use crate::format::{Error, xml};
 use crate::record::{Time, Value};
 use crate::text::excerpt;
 
-/// A few bytes can repeat a cell over the whole grid.
+/// A limit is needed, since a few bytes can repeat a cell over the whole grid.
 const MOST_CELLS: u64 = 100_000_000;
 const MOST_SPACES_IN_ROW: usize = 16 << 20;
 
-struct Ods {
-    archive: Archive,
-    sheets: Vec<Sheet>,
-    /// Where in the content each sheet starts, unless it is empty.
-    starts: Vec<Option<u64>>,
-}
+struct Ods(Archive);
 
 enum Item<'a> {
     /// With the position of its tag.
@@ -36,18 +31,17 @@ enum Item<'a> {
     Rows(Range<u32>, &'a [(Range<u32>, Cell<'static>)]),
 }
 
-pub fn open(mut archive: Archive) -> Result<Box<dyn Book>, Error> {
-    let (mut sheets, mut starts, mut start, mut count) = (Vec::new(), Vec::new(), 0, 0);
+pub fn open(mut archive: Archive) -> Result<Workbook, Error> {
+    let (mut sheets, mut start, mut count) = (Vec::new(), 0, 0);
     walk(&mut archive, 0, |item| {
         match item {
             Item::Sheet(sheet, position) => {
                 sheets.push(sheet);
-                starts.push(None);
                 start = position;
             }
             Item::Rows(rows, cells) => {
                 count += cells.iter().map(|(run, _)| (run.len() * rows.len()) as u64).sum::<u64>();
-                starts.last_mut().into_iter().for_each(|last| *last = Some(start));
+                sheets.last_mut().into_iter().for_each(|last| last.start = Some(start));
             }
         }
         if count > MOST_CELLS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -57,17 +51,13 @@ pub fn open(mut archive: Archive) -> Result<Box<dyn Book>, Error> {
             "the workbook has more than the limit of {MOST_CELLS} filled cells"
         )));
     }
-    Ok(Box::new(Ods { archive, sheets, starts }))
+    Ok(Workbook::new(Ods(archive), sheets))
 }
 
 impl Book for Ods {
-    fn sheets(&self) -> &[Sheet] {
-        &self.sheets
-    }
-
-    fn cells(&mut self, sheet: usize, visit: VisitCell) -> Result<(), Error> {
-        let Some(start) = self.starts[sheet] else { return Ok(()) };
-        walk(&mut self.archive, start, |item| match item {
+    fn cells(&mut self, sheet: &Sheet, visit: VisitCell) -> Result<(), Error> {
+        let Some(start) = sheet.start else { return Ok(()) };
+        walk(&mut self.0, start, |item| match item {
             Item::Sheet(_, position) if position > start => ControlFlow::Break(()),
             Item::Sheet(..) => ControlFlow::Continue(()),
             Item::Rows(mut rows, cells) => rows.try_for_each(|row| {
@@ -124,7 +114,7 @@ fn walk(
                     let style = attribute(&tag, "style-name")?;
                     let name = attribute(&tag, "name")?.unwrap_or_default();
                     let is_visible = !hidden_styles.contains(&style);
-                    Item::Sheet(Sheet { name, is_visible, has_cells: true }, position)
+                    Item::Sheet(Sheet { name, is_visible, has_cells: true, start: None }, position)
                 }
                 "style" => {
                     style = attribute(&tag, "name")?;

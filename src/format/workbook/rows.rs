@@ -48,9 +48,9 @@ impl Row {
     }
 }
 
-/// Without those under `--skip-rows N` and `--skip-footer`.
+/// The rows of a sheet, less those that `--skip-rows N` and `--skip-footer` leave out.
 pub struct Rows {
-    // It is dropped first, which stops the thread.
+    // Fields are dropped in order: closing the channel stops the thread, which is then joined.
     receiver: Receiver<Result<Vec<Row>, Error>>,
     _thread: Joined,
 }
@@ -84,7 +84,7 @@ impl Rows {
         };
         let thread = thread::Builder::new().spawn(move || {
             let mut outcome = ControlFlow::Continue(());
-            let read = workbook.book.cells(sheet, &mut |address, cell| {
+            let read = workbook.book.cells(&workbook.sheets[sheet], &mut |address, cell| {
                 outcome = gatherer.add(address, cell);
                 outcome
             });

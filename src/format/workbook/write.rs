@@ -1,5 +1,6 @@
 //! Records as the one sheet of an xlsx workbook.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
@@ -63,7 +64,7 @@ struct Sheet {
     /// The most bytes that the sheet's XML may have.
     size: u64,
     /// Each number format so far, by its code.
-    formats: Vec<(String, Format)>,
+    formats: HashMap<String, Format>,
 }
 
 fn failed(error: XlsxError) -> Error {
@@ -84,7 +85,7 @@ impl Sheet {
             widths: vec![0; width],
             headings: Vec::new(),
             size: 0,
-            formats: Vec::new(),
+            formats: HashMap::new(),
         })
     }
 
@@ -144,7 +145,7 @@ impl Sheet {
         Ok(())
     }
 
-    /// Writes the row's first cell again.
+    /// Writes the row's first cell again, with the [`RECORD_MARK`].
     fn mark(&mut self, text: &str) -> Result<(), Error> {
         let format = Format::new().set_num_format(RECORD_MARK);
         self.sheet.write_string_with_format(self.row, 0, text, &format).map(drop).map_err(failed)
@@ -160,12 +161,11 @@ impl Sheet {
                 self.sheet.write_number(self.row, column, number)
             }
             (_, Some((number, code))) => {
-                let at = self.formats.iter().position(|(known, _)| *known == code);
-                let at = at.unwrap_or_else(|| {
-                    self.formats.push((code.clone(), Format::new().set_num_format(code)));
-                    self.formats.len() - 1
-                });
-                self.sheet.write_number_with_format(self.row, column, number, &self.formats[at].1)
+                let format = self
+                    .formats
+                    .entry(code)
+                    .or_insert_with_key(|code| Format::new().set_num_format(code));
+                self.sheet.write_number_with_format(self.row, column, number, format)
             }
             (_, None) => {
                 self.check_length(column, &text)?;
