@@ -41,17 +41,11 @@ impl Dialer {
     }
 
     pub fn secure(&self, host: &str, mut stream: TcpStream) -> Result<Secure, Error> {
-        let outage = |error: &dyn std::fmt::Display| Error::Outage(format!("TLS failed: {error}"));
-        let name = host.to_owned().try_into().map_err(|error| outage(&error))?;
-        let mut tls = ClientConnection::new(self.tls.config(), name).map_err(|it| outage(&it))?;
-        while tls.is_handshaking() {
-            tls.complete_io(&mut stream).map_err(|error| {
-                match error.get_ref().and_then(|cause| cause.downcast_ref()) {
-                    Some(cause) => Error::Outage(self.tls.explain(cause)),
-                    None => outage(&error),
-                }
-            })?;
-        }
+        let tls = self.tls.shake_hands(host, &mut stream).map_err(|error| {
+            Error::Outage(
+                self.tls.explain(&error).unwrap_or_else(|| format!("TLS failed: {error}")),
+            )
+        })?;
         Ok(StreamOwned::new(tls, stream))
     }
 }

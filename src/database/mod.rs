@@ -4,7 +4,6 @@
 //! them into the values of records, and `load` goes the other way.
 
 mod address;
-mod dialect;
 mod kind;
 mod link;
 pub mod load;
@@ -20,7 +19,7 @@ mod values;
 use std::fmt;
 use std::ops::ControlFlow;
 
-pub use dialect::Dialect;
+pub use crate::sql::Dialect;
 pub use kind::Kind;
 pub use options::{Database, DatabaseFlags, ENVIRONMENT};
 pub use rows::{Cell, Rows, Selection};
@@ -71,11 +70,9 @@ pub trait Connection {
 
     /// Nothing if there is no such table.
     fn describe(&mut self, name: &TableName) -> Result<Option<Table>>;
-}
 
-impl dyn Connection + '_ {
     /// A small result, as text in which null is empty.
-    pub fn texts(&mut self, sql: &str, values: &[Cell]) -> Result<Vec<Vec<String>>> {
+    fn texts(&mut self, sql: &str, values: &[Cell]) -> Result<Vec<Vec<String>>> {
         let mut rows = Vec::new();
         self.query(sql, values, &mut rows).map(|_| rows)
     }

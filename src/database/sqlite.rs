@@ -163,7 +163,7 @@ impl Connection for Sqlite {
     fn describe(&mut self, name: &TableName) -> Result<Option<Table>> {
         const COLUMNS: &str = "SELECT name, type, dflt_value, pk FROM pragma_table_info(?, ?)";
         let names = [Cell::Text(&name.name), name.schema.as_deref().map_or(Cell::Null, Cell::Text)];
-        let rows = (self as &mut dyn Connection).texts(COLUMNS, &names)?;
+        let rows = self.texts(COLUMNS, &names)?;
         let columns = rows
             .iter()
             .map(|it| Column { has_default: !it[2].is_empty(), ..column(&it[0], &it[1]) });

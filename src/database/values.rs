@@ -1,7 +1,8 @@
 //! Cells as the values of records.
 
 use super::{Cell, Dialect, Kind};
-use crate::record::{DataType, Date, Time, Timestamp, Unit, Value};
+use crate::record::{DataType, Date, DecimalSeparator, Time, Timestamp, Unit, Value, as_plain};
+use crate::text::from_hex;
 
 impl Kind {
     /// What does not look as its column says, such as `infinity` or a date in SQLite that is
@@ -114,23 +115,8 @@ impl Kind {
     }
 }
 
-/// Whether `text` is digits, with perhaps a minus and a point, as JSON would have them.
-#[inline]
-pub(super) fn is_plain_number(text: &str) -> bool {
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    let whole = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    (whole == 1 || whole > 1 && digits[0] != b'0')
-        && match &digits[whole..] {
-            [] => true,
-            [b'.', fraction @ ..] => {
-                !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit)
-            }
-            _ => false,
-        }
-}
-
 fn decimal(text: &str) -> Option<Value<'_>> {
-    is_plain_number(text).then(|| Value::Decimal(text.into()))
+    as_plain(text, DecimalSeparator::Point).map(|_| Value::Decimal(text.into()))
 }
 
 /// `09:30`, with any seconds and no offset.
@@ -139,10 +125,4 @@ pub(super) fn time_of_day(text: &str) -> Option<Time> {
         && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b':' || byte == b'.');
     let time: jiff::civil::Time = text.parse().ok().filter(|_| is_plain)?;
     Some(Time(time.duration_since(jiff::civil::Time::midnight()).as_nanos() as i64))
-}
-
-pub(super) fn from_hex(text: &str) -> Option<Vec<u8>> {
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    let (pairs, []) = text.as_bytes().as_chunks() else { return None };
-    pairs.iter().map(|[high, low]| Some((digit(*high)? << 4 | digit(*low)?) as u8)).collect()
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::connection::Connection;
 use super::exchange::{Fault, exchange};
 use super::proxy::{Proxies, Proxy};
-use super::tls::{Tls, TlsOptions};
+use super::tls::{Tls, TlsOptions, tls_error};
 use super::url::Origin;
 use super::{Body, Error, Head, HeaderMap, Method, Request, Timeout, Uri};
 
@@ -105,8 +105,8 @@ impl Client {
 
     fn connect(&self, origin: &Origin, proxy: Option<&Proxy>) -> Result<Connection, Error> {
         let to = proxy.map(|proxy| format!(" to {proxy}")).unwrap_or_default();
-        let unsent = |error: io::Error| match tls_error(&error) {
-            Some(error) => Error::Permanent(self.tls.explain(error)),
+        let unsent = |error: io::Error| match self.tls.explain(&error) {
+            Some(cause) => Error::Permanent(cause),
             None => Error::Unsent(format!("cannot connect{to}: {error}")),
         };
         let mut connection =
@@ -123,7 +123,7 @@ impl Client {
                     _ => return Err(Error::Permanent(refusal)),
                 }
             }
-            connection.secure(&origin.host, self.tls.config()).map_err(unsent)?;
+            connection.secure(&origin.host, &self.tls).map_err(unsent)?;
         }
         Ok(connection)
     }
@@ -140,8 +140,10 @@ impl Client {
         // Under TLS 1.3 a server turns a client down only after the handshake seems done.
         let refused_client = self.tls.client_certificate_advice().filter(|_| is_first);
         match (error.kind(), tls_error(error), refused_client) {
-            (_, Some(error @ rustls::Error::AlertReceived(_)), Some(_)) => {
-                Error::Permanent(self.tls.explain(error))
+            (_, Some(rustls::Error::AlertReceived(_)), Some(_))
+                if let Some(cause) = self.tls.explain(error) =>
+            {
+                Error::Permanent(cause)
             }
             (ErrorKind::TimedOut, ..) => Error::Lost(format!("it timed out{through} (--timeout)")),
             (_, _, Some(advice)) => {
@@ -167,9 +169,7 @@ impl Client {
     fn speaks_tls(&self, origin: &Origin) -> bool {
         self.knows_protocol.store(true, Relaxed);
         let connection = Connection::open(origin, Timeout::Total(Duration::from_secs(2)));
-        match connection
-            .and_then(|mut connection| connection.secure(&origin.host, self.tls.config()))
-        {
+        match connection.and_then(|mut connection| connection.secure(&origin.host, &self.tls)) {
             Ok(()) => true,
             Err(error) => matches!(
                 tls_error(&error),
@@ -177,10 +177,6 @@ impl Client {
             ),
         }
     }
-}
-
-fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
-    error.get_ref()?.downcast_ref()
 }
 
 /// The request line and the headers. With a `proxy`, the request is addressed to it.

@@ -2,13 +2,12 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rustls::{ClientConfig, ClientConnection};
+use rustls::ClientConnection;
 
-use super::Timeout;
 use super::url::Origin;
+use super::{Timeout, Tls};
 
 pub const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 /// Servers close idle connections after as little as two seconds. A request that crosses such a
@@ -52,13 +51,8 @@ impl Connection {
         })
     }
 
-    pub fn secure(&mut self, host: &str, config: Arc<ClientConfig>) -> io::Result<()> {
-        let name = host.to_owned().try_into().map_err(io::Error::other)?;
-        let tls =
-            self.tls.insert(ClientConnection::new(config, name).map_err(io::Error::other)?.into());
-        while tls.is_handshaking() {
-            tls.complete_io(&mut self.socket)?;
-        }
+    pub fn secure(&mut self, host: &str, tls: &Tls) -> io::Result<()> {
+        self.tls = Some(tls.shake_hands(host, &mut self.socket)?.into());
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The flags for TLS, and what its errors mean to someone who can set them.
 
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -10,9 +11,10 @@ use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::CertifiedKey;
-use rustls::{CertificateError, ClientConfig, SignatureScheme};
+use rustls::{CertificateError, ClientConfig, ClientConnection, SignatureScheme};
 
 use super::verify::{Fingerprint, Verifier};
+use crate::text::from_hex;
 
 #[derive(clap::Args, Default)]
 pub struct TlsOptions {
@@ -41,19 +43,7 @@ pub struct TlsOptions {
 
 /// As a server prints it, or `openssl x509 -fingerprint`.
 fn parse_fingerprint(text: &str) -> Result<Fingerprint, &'static str> {
-    let digits: Vec<_> = text
-        .rsplit('=')
-        .next()
-        .unwrap_or(text)
-        .trim()
-        .chars()
-        .filter(|it| *it != ':')
-        .map(|it| it.to_digit(16))
-        .collect();
-    let bytes = digits
-        .chunks(2)
-        .map(|pair| Some((pair[0]? * 16 + (*pair.get(1)?)?) as u8))
-        .collect::<Option<Vec<_>>>();
+    let bytes = from_hex(&text.rsplit('=').next().unwrap_or(text).trim().replace(':', ""));
     bytes.and_then(|bytes| bytes.try_into().ok()).ok_or("expected the 64 hex digits of a SHA-256")
 }
 
@@ -125,7 +115,20 @@ impl Tls {
         Ok(Tls { provider, trusted, options, identity, config: OnceLock::new() })
     }
 
-    pub fn config(&self) -> Arc<ClientConfig> {
+    pub fn shake_hands(
+        &self,
+        host: &str,
+        stream: &mut (impl Read + Write),
+    ) -> io::Result<ClientConnection> {
+        let name = host.to_owned().try_into().map_err(io::Error::other)?;
+        let mut tls = ClientConnection::new(self.config(), name).map_err(io::Error::other)?;
+        while tls.is_handshaking() {
+            tls.complete_io(stream)?;
+        }
+        Ok(tls)
+    }
+
+    fn config(&self) -> Arc<ClientConfig> {
         let make = || {
             let verifier = Verifier::new(
                 &self.trusted,
@@ -152,14 +155,16 @@ impl Tls {
         })
     }
 
-    pub fn explain(&self, error: &rustls::Error) -> String {
+    /// The cause and what to try, if `error` comes from TLS.
+    pub fn explain(&self, error: &io::Error) -> Option<String> {
         use CertificateError::{
             ApplicationVerificationFailure, Expired, ExpiredContext, NotValidForName,
             NotValidForNameContext,
         };
+        let error = tls_error(error)?;
         let advice = match error {
             rustls::Error::InvalidCertificate(ApplicationVerificationFailure) => {
-                return "TLS failed: neither the server's certificate nor its authority has the SHA-256 of --ca-fingerprint".to_owned();
+                return Some("TLS failed: neither the server's certificate nor its authority has the SHA-256 of --ca-fingerprint".to_owned());
             }
             rustls::Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }) => {
                 "use a name that the certificate has, or --ca-fingerprint, which accepts any"
@@ -176,6 +181,10 @@ impl Tls {
             rustls::Error::InvalidMessage(_) => "is the server plain http://?",
             _ => self.client_certificate_advice().unwrap_or("the server must speak TLS 1.2 or 1.3"),
         };
-        format!("TLS failed: {error}; {advice}")
+        Some(format!("TLS failed: {error}; {advice}"))
     }
+}
+
+pub fn tls_error(error: &io::Error) -> Option<&rustls::Error> {
+    error.get_ref()?.downcast_ref()
 }

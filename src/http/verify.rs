@@ -139,7 +139,7 @@ impl ServerCertVerifier for Verifier {
         Ok(ServerCertVerified::assertion())
     }
 
-    /// This and the next check against the bare key, since rustls cannot parse the version 1
+    /// Signatures are checked against the bare key, since rustls cannot parse the version 1
     /// certificates that `openssl x509 -req` makes before OpenSSL 3.2.
     fn verify_tls12_signature(
         &self,

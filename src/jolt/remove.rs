@@ -57,7 +57,8 @@ impl Rules {
             }
             kept.extend(stays.then_some(entry));
         }
-        // One that holds itself may have lost entries on the way, which must not come back.
+        // A container that holds itself may have lost entries in the calls above. Those must not
+        // come back.
         if kept.len() < tree.len(id) {
             tree.rearrange(value, &kept);
         }

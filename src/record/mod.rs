@@ -34,7 +34,7 @@ pub use fields::{Field, Record};
 pub use infer::Evidence;
 pub use job::{Input, Job, Way};
 pub use nesting::flatten;
-pub use number::{DecimalSeparator, Digits, to_json};
+pub use number::{DecimalSeparator, Digits, as_plain, to_json};
 pub use projection::Projection;
 pub use recipe::Recipe;
 pub use schema::{Column, DataType, Schema};

@@ -6,8 +6,9 @@
 
 mod cell;
 mod census;
+mod dialect;
 mod functions;
-mod lex;
+pub mod lex;
 mod order;
 mod table;
 mod translate;
@@ -22,6 +23,7 @@ use rusqlite::{Connection, ErrorCode, Statement};
 
 use cell::Cell;
 pub use census::{Census, Reading};
+pub use dialect::Dialect;
 pub use table::Rows;
 use table::{FILLER, TWIN};
 use translate::{Key, quoted};

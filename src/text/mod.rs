@@ -30,3 +30,10 @@ pub fn excerpt(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// The bytes that pairs of hexadecimal digits stand for.
+pub fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let (pairs, []) = text.as_bytes().as_chunks() else { return None };
+    pairs.iter().map(|[high, low]| Some((digit(*high)? << 4 | digit(*low)?) as u8)).collect()
+}

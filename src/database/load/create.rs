@@ -71,7 +71,7 @@ fn declare(kind: &DataType, dialect: Dialect, is_key: bool, is_long: bool) -> St
         DataType::Bytes => ["BLOB", "BYTEA", "LONGBLOB"],
         DataType::Date => ["DATE"; 3],
         DataType::Time(_) => ["TIME", "TIME", "TIME(6)"],
-        // MySQL's TIMESTAMP holds only 1970 to 2038. Its driver here knows this comment.
+        // MySQL's TIMESTAMP holds only 1970 to 2038. Our driver reads the comment as the zone.
         DataType::Timestamp { is_utc: true, .. } => {
             ["TIMESTAMPTZ", "TIMESTAMPTZ", "DATETIME(6) COMMENT 'UTC'"]
         }

@@ -7,16 +7,18 @@ use std::borrow::Cow;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::database::values::{is_plain_number, time_of_day};
-use crate::database::{Cell, Column, Dialect, Kind};
+use crate::database::values::time_of_day;
+use crate::database::{Cell, Column, Dialect, Kind, postgres};
 use crate::json;
-use crate::record::{DecimalSeparator, Digits, Time, Timestamp, Value, to_json};
+use crate::record::{DecimalSeparator, Digits, Time, Timestamp, Value, as_plain, to_json};
 
 const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 /// The integers of 64 bits that doubles do not tell apart.
 const LOOSE_WHOLES: std::ops::Range<f64> = (1_u64 << 53) as f64..(1_u64 << 63) as f64;
-const SQLITE_DIGITS: &str =
-    "has more digits than SQLite keeps in a number; a TEXT column keeps all";
+const SQLITE_DIGITS: Fault =
+    Fault::new("has more digits than SQLite keeps in a number", "a TEXT column keeps all");
+const NOT_ISO: Fault =
+    Fault::new("is not in ISO 8601", "--type NAME=date:PATTERN reads other dates");
 
 /// How the input and the database spell values.
 #[derive(Clone, Copy)]
@@ -53,8 +55,26 @@ impl Fitted<'_> {
     }
 }
 
-/// What is wrong with a value, as the rest of a sentence about it.
-type Fit<'a> = Result<Fitted<'a>, Cow<'static, str>>;
+/// Why a value does not fit.
+pub struct Fault {
+    /// The rest of a sentence about the value.
+    pub cause: Cow<'static, str>,
+    pub remedy: Option<&'static str>,
+}
+
+impl Fault {
+    const fn new(cause: &'static str, remedy: &'static str) -> Self {
+        Fault { cause: Cow::Borrowed(cause), remedy: Some(remedy) }
+    }
+}
+
+impl<T: Into<Cow<'static, str>>> From<T> for Fault {
+    fn from(cause: T) -> Self {
+        Fault { cause: cause.into(), remedy: None }
+    }
+}
+
+type Fit<'a> = Result<Fitted<'a>, Fault>;
 
 fn integer<'a>(whole: i64) -> Fit<'a> {
     Ok(Fitted::Plain(Cell::Integer(whole)))
@@ -69,9 +89,9 @@ impl Fitter {
             && let Cell::Text(text) = fitted.cell()
             && text.trim().parse::<f64>().is_ok_and(f64::is_finite)
         {
-            return match is_plain_number(text) {
-                true => sqlite_number(text),
-                false => Err("would be turned into a number; a TEXT column keeps it".into()),
+            return match as_plain(text, DecimalSeparator::Point) {
+                Some(_) => sqlite_number(text),
+                None => Err(Fault::new("would be turned into a number", "a TEXT column keeps it")),
             };
         }
         Ok(fitted)
@@ -144,18 +164,17 @@ impl Fitter {
 
     /// In JSON's spelling.
     #[inline]
-    fn number<'a>(self, value: &Value, text: Cow<'a, str>) -> Result<Cow<'a, str>, &'static str> {
-        let has_point = matches!(
-            self.decimal_separator,
-            DecimalSeparator::Point | DecimalSeparator::LikelyPoint
-        );
-        if has_point && is_plain_number(&text) || value.kind() == json::Kind::Number {
+    fn number<'a>(self, value: &Value, text: Cow<'a, str>) -> Result<Cow<'a, str>, Fault> {
+        if as_plain(&text, self.decimal_separator).is_some() || value.kind() == json::Kind::Number {
             return Ok(text);
         }
         to_json(text.trim(), self.decimal_separator).map(Cow::Owned).map_err(|_| {
             match to_json(text.trim(), DecimalSeparator::Comma) {
-                Ok(_) => "may have a decimal comma; give --decimal-comma or --decimal-point",
-                Err(_) => "is not a number",
+                Ok(_) => Fault::new(
+                    "may have a decimal comma",
+                    "give --decimal-comma or --decimal-point",
+                ),
+                Err(_) => "is not a number".into(),
             }
         })
     }
@@ -174,7 +193,7 @@ impl Fitter {
     fn float<'a>(self, value: &Value, text: Cow<'a, str>, is_single: bool) -> Fit<'a> {
         let is_special = matches!(&*text, "NaN" | "Infinity" | "-Infinity");
         let number = if is_special { text } else { self.number(value, text)? };
-        // Every type keeps six digits, and that server reads them itself.
+        // Even a single-precision column keeps six digits, and PostgreSQL parses the text itself.
         if self.dialect == Dialect::Postgres && (is_special || number.len() <= 6) {
             return Ok(number.into());
         }
@@ -219,8 +238,9 @@ impl Fitter {
         let (places, zeros) = (scale.max(0).cast_unsigned(), scale.min(0).unsigned_abs() as usize);
         let unscaled =
             digits.unscaled(places).filter(|it| it == "0" || it.ends_with(&"0".repeat(zeros)));
-        let unscaled = unscaled.ok_or_else(|| {
-            format!("has more than the {scale} decimal places of its column; --type NAME=decimal:N rounds")
+        let unscaled = unscaled.ok_or_else(|| Fault {
+            cause: format!("has more than the {scale} decimal places of its column").into(),
+            remedy: Some("--type NAME=decimal:N rounds"),
         })?;
         if unscaled.trim_start_matches('-').len().saturating_sub(zeros) > precision as usize {
             return Err(format!(
@@ -231,13 +251,14 @@ impl Fitter {
         Ok(Fitted::Text(Value::of_unscaled(&unscaled, places).to_json()))
     }
 
-    /// What the server itself prints, and no record's date or time can hold.
+    /// Whether it is a special value of the server's, such as `infinity`, which is passed on unchecked.
     #[inline]
     fn is_own_time(self, text: &str, kind: &Kind) -> bool {
         match (self.dialect, kind) {
             (Dialect::Postgres, Kind::Time { .. }) => text == "24:00:00",
             (Dialect::Postgres, _) => {
-                let has_long_year = matches!(text.find(|it: char| !it.is_ascii_digit()), Some(at @ 5..=7) if text[at..].starts_with('-'));
+                let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+                let has_long_year = (5..=7).contains(&digits) && text[digits..].starts_with('-');
                 has_long_year || text.ends_with("infinity") || text.ends_with(" BC")
             }
             // Its times are also lengths of time.
@@ -276,33 +297,23 @@ impl Fitter {
             Value::List(_) if *kind != Kind::Json => {
                 Ok(self.array(value, kind)?.cell().to_string())
             }
-            _ => Ok(
-                match self
-                    .as_kind(value, kind)
-                    .map_err(|fault| format!("has an element that {fault}"))?
-                    .cell()
-                {
-                    Cell::Null => "NULL".to_owned(),
-                    Cell::Bytes(bytes) => {
-                        format!(
-                            r#""\\x{}""#,
-                            String::from_iter(bytes.iter().map(|it| format!("{it:02x}")))
-                        )
-                    }
-                    other => format!(
-                        "\"{}\"",
-                        other.to_string().replace('\\', r"\\").replace('"', "\\\"")
-                    ),
-                },
-            ),
+            Value::Null => Ok("NULL".to_owned()),
+            _ => {
+                let fitted = self.as_kind(value, kind).map_err(|fault| Fault {
+                    cause: format!("has an element that {}", fault.cause).into(),
+                    ..fault
+                })?;
+                let mut text = Vec::new();
+                postgres::write_text(fitted.cell(), &mut |part| text.extend_from_slice(part));
+                let text = String::from_utf8_lossy(&text).replace('\\', r"\\");
+                Ok(format!("\"{}\"", text.replace('"', "\\\"")))
+            }
         };
         let elements = elements.iter().filter(|it| !it.is_missing()).map(element);
-        let elements = elements.collect::<Result<Vec<_>, Cow<_>>>()?;
+        let elements = elements.collect::<Result<Vec<_>, Fault>>()?;
         Ok(Fitted::Text(format!("{{{}}}", elements.join(","))))
     }
 }
-
-const NOT_ISO: &str = "is not in ISO 8601; --type NAME=date:PATTERN reads other dates";
 
 /// PostgreSQL's `{1,2}`, or `[0:1]={1,2}` for one that does not count from 1.
 fn is_own_array(text: &str) -> bool {
@@ -326,7 +337,7 @@ fn date(text: Cow<'_, str>) -> Fit<'_> {
 }
 
 #[inline]
-fn check_fraction(nanos: i64, digits: u8) -> Result<(), Cow<'static, str>> {
+fn check_fraction(nanos: i64, digits: u8) -> Result<(), Fault> {
     match nanos % 10_i64.pow(9 - u32::from(digits.min(9))) {
         0 => Ok(()),
         _ => {

@@ -8,13 +8,12 @@ use std::ops::ControlFlow;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Notes;
-use crate::database::sql::Bound;
 use crate::database::{Cell, Connection, Receiver, Result};
 
-/// A rerun holds twelve bytes for each.
+/// The most rows that are noted. A rerun holds twelve bytes in memory for each.
 const MOST_KNOWN: usize = 4_000_000;
 
-/// The digits of a note's key that the source takes, and the place, and then chance.
+/// A note's key has so many digits for the source, for the cursor's place, and at random.
 const DIGITS: [usize; 3] = [11, 10, 11];
 
 /// The rows that have been inserted since a cursor was at one place.
@@ -22,12 +21,13 @@ const DIGITS: [usize; 3] = [11, 10, 11];
 pub struct KnownRows {
     /// Names the note that a run locks while it writes.
     source: String,
+    /// The start of the key of each note from this source and place.
     prefix: String,
     /// From earlier runs, in order.
     hashes: Vec<u64>,
     /// For the first of equal hashes, how many of them this run has met.
     met: Vec<u32>,
-    /// By all runs.
+    /// How many rows all runs have noted.
     noted: usize,
 }
 
@@ -44,9 +44,9 @@ impl KnownRows {
         let mut known = KnownRows { source: source.to_owned(), prefix, ..KnownRows::default() };
         known.lock(connection, notes)?;
         let [all, current] = [of_source, &known.prefix].map(|start| format!("{start}%"));
-        notes.select("detail", "part LIKE ?", &current).run(connection, &mut known)?;
+        notes.select(connection, "detail", "part LIKE ?", &current, &mut known)?;
         let outdated = "DELETE FROM {} WHERE part LIKE ? AND part NOT LIKE ?";
-        notes.run(connection, outdated, [all, current].map(Bound::Text))?;
+        notes.run(connection, outdated, &[Cell::Text(&all), Cell::Text(&current)])?;
         known.hashes.sort_unstable();
         (known.noted, known.met) = (known.hashes.len(), vec![0; known.hashes.len()]);
         Ok(known)
@@ -83,7 +83,7 @@ impl KnownRows {
         self.noted += hashes.len();
         let chance = uuid::Uuid::new_v4().simple().to_string();
         let part = format!("{}{}", self.prefix, &chance[..DIGITS[2]]);
-        notes.add(connection, &part, BASE64_STANDARD.encode(hashes.as_flattened())).map(drop)
+        notes.add(connection, &part, &BASE64_STANDARD.encode(hashes.as_flattened())).map(drop)
     }
 }
 

@@ -17,7 +17,7 @@ pub use write::Writer;
 use super::{Cell, Column, Kind, Rows, Table};
 use crate::record::{DecimalSeparator, Record, Value};
 use crate::text::excerpt;
-use fit::Fitter;
+use fit::{Fault, Fitter};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Op {
@@ -117,7 +117,7 @@ impl RowMaker {
                 }
                 Err(fault) => {
                     let kind = &table.columns[column].kind;
-                    misfit = misfit.or_else(|| Some(describe(name, value, kind, &fault)));
+                    misfit = misfit.or_else(|| Some(describe(name, value, kind, fault)));
                 }
             }
         }
@@ -157,12 +157,11 @@ fn no_column_for(table: &Table, name: &str) -> String {
     )
 }
 
-fn describe(name: &str, value: &Value, kind: &Kind, fault: &str) -> String {
+fn describe(name: &str, value: &Value, kind: &Kind, Fault { cause, remedy }: Fault) -> String {
     let text = value.text().unwrap_or_default();
-    let what = format!("{name}: {} {fault}", excerpt(&text));
+    let what = format!("{name}: {} {cause}", excerpt(&text));
     let held = match kind {
-        // It names its own remedy.
-        _ if fault.contains(';') => return what,
+        _ if let Some(remedy) = remedy => return format!("{what}; {remedy}"),
         Kind::Integer => "INTEGER",
         Kind::Float { .. } => "floating-point",
         Kind::Decimal(_) => "DECIMAL",

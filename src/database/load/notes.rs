@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
-use crate::database::sql::{Bound, Query};
-use crate::database::{Connection, Dialect, Discard, Error, Result, Table, TableName};
+use crate::database::{
+    Cell, Connection, Dialect, Discard, Error, Receiver, Result, Table, TableName,
+};
 
 const NAME: &str = "flowfile_tools_loads";
 
@@ -60,8 +61,8 @@ impl Note {
     }
 }
 
-fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
+fn seconds_ago(seconds: i64) -> Cell<'static> {
+    Cell::Integer(jiff::Timestamp::now().as_second() - seconds)
 }
 
 impl Notes {
@@ -84,13 +85,11 @@ impl Notes {
             }
         }
         let notes = Notes { dialect, sql, target: table.sql.clone() };
-        let old = [Bound::Integer(now() - KEPT_FOR)];
-        notes.run(connection, "DELETE FROM {} WHERE seen < ?", old)?;
+        notes.run(connection, "DELETE FROM {} WHERE seen < ?", &[seconds_ago(KEPT_FOR)])?;
         // Whoever has emptied the table wants it loaded again.
-        let sql = "DELETE FROM {} WHERE target = ?";
-        let mut void = notes.query(sql, [Bound::Text(notes.target.clone())]);
-        void.sql += &format!(" AND NOT EXISTS (SELECT 1 FROM {})", table.sql);
-        match void.run(connection, &mut Discard) {
+        let delete = notes.statement("DELETE FROM {} WHERE target = ?");
+        let sql = format!("{delete} AND NOT EXISTS (SELECT 1 FROM {})", table.sql);
+        match connection.query(&sql, &[Cell::Text(&notes.target)], &mut Discard) {
             // The right to insert need not come with the right to look.
             Ok(_) | Err(Error::Invalid(_)) => Ok(notes),
             Err(other) => Err(other),
@@ -105,9 +104,8 @@ impl Notes {
         names: &[&str],
     ) -> Result<(String, Option<Note>)> {
         let (part, mut found) = (self.part(names), Vec::<Vec<String>>::new());
-        if !self.add(connection, &part, String::new())? {
-            self.select("records, pieces, detail", "part = ?", &part)
-                .run(connection, &mut found)?;
+        if !self.add(connection, &part, "")? {
+            self.select(connection, "records, pieces, detail", "part = ?", &part, &mut found)?;
         }
         Ok((part, found.first().and_then(|row| Note::parse(&row[0], &row[1], &row[2]))))
     }
@@ -123,53 +121,54 @@ impl Notes {
         &self,
         connection: &mut dyn Connection,
         part: &str,
-        detail: String,
+        detail: &str,
     ) -> Result<bool> {
         let sql = match self.dialect {
             Dialect::Mysql => "INSERT IGNORE INTO {} VALUES (?, ?, 0, 0, ?, ?)",
             _ => "INSERT INTO {} VALUES (?, ?, 0, 0, ?, ?) ON CONFLICT DO NOTHING",
         };
-        let texts = [part.to_owned(), self.target.clone(), detail].map(Bound::Text);
-        Ok(self.run(connection, sql, texts.into_iter().chain([Bound::Integer(now())]))? > 0)
+        let values =
+            [Cell::Text(part), Cell::Text(&self.target), Cell::Text(detail), seconds_ago(0)];
+        Ok(self.run(connection, sql, &values)? > 0)
     }
 
-    /// Reads what is committed by now, and locks it.
-    pub(super) fn select(&self, columns: &str, condition: &str, value: &str) -> Query {
+    /// Reads what is committed by now, and locks it. `value` is for the `?` in `condition`.
+    pub(super) fn select(
+        &self,
+        connection: &mut dyn Connection,
+        columns: &str,
+        condition: &str,
+        value: &str,
+        receiver: &mut dyn Receiver,
+    ) -> Result<u64> {
         let lock = if self.dialect == Dialect::Sqlite { "" } else { " FOR UPDATE" };
-        let sql = format!("SELECT {columns} FROM {{}} WHERE {condition}{lock}");
-        self.query(&sql, [Bound::Text(value.to_owned())])
+        let sql = self.statement(&format!("SELECT {columns} FROM {{}} WHERE {condition}{lock}"));
+        connection.query(&sql, &[Cell::Text(value)], receiver)
     }
 
-    pub fn end(&self, connection: &mut dyn Connection, part: String, note: &Note) -> Result<()> {
+    pub fn end(&self, connection: &mut dyn Connection, part: &str, note: &Note) -> Result<()> {
         let ranges = note.refused.iter().map(|it| format!("{}+{},", it.start, it.end - it.start));
-        let values = [
-            Bound::Integer(note.records.cast_signed()),
-            Bound::Integer(note.pieces.cast_signed()),
-            Bound::Text(ranges.collect()),
-            Bound::Integer(now()),
-            Bound::Text(part),
-        ];
+        let [records, pieces] =
+            [note.records, note.pieces].map(|it| Cell::Integer(it.cast_signed()));
+        let detail: String = ranges.collect();
         let sql = "UPDATE {} SET records = ?, pieces = ?, detail = ?, seen = ? WHERE part = ?";
-        self.run(connection, sql, values).map(drop)
+        let values = [records, pieces, Cell::Text(&detail), seconds_ago(0), Cell::Text(part)];
+        self.run(connection, sql, &values).map(drop)
     }
 
     /// In `template`, `{}` is our table and each `?` is a value.
-    fn query(&self, template: &str, values: impl IntoIterator<Item = Bound>) -> Query {
-        let (mut query, mut values) =
-            (Query { sql: String::new(), values: Vec::new() }, values.into_iter());
-        for code in template.split('?') {
-            query.sql += &code.replace("{}", &self.sql);
-            values.next().into_iter().for_each(|value| query.bind(value, self.dialect));
-        }
-        query
+    fn statement(&self, template: &str) -> String {
+        let places = (0..template.matches('?').count()).map(|earlier| self.dialect.place(earlier));
+        let code = template.split('?').zip(places.chain([String::new()]));
+        code.map(|(code, place)| code.replace("{}", &self.sql) + &place).collect()
     }
 
     pub(super) fn run(
         &self,
         connection: &mut dyn Connection,
         template: &str,
-        values: impl IntoIterator<Item = Bound>,
+        values: &[Cell],
     ) -> Result<u64> {
-        self.query(template, values).run(connection, &mut Discard)
+        connection.query(&self.statement(template), values, &mut Discard)
     }
 }

@@ -62,12 +62,13 @@ impl Target {
     /// The first of `rows` that one statement can take, and its columns.
     fn next_run<'a>(&self, from: &Rows, rows: &'a [usize]) -> (&'a [usize], Vec<usize>) {
         let all = 0..self.table.columns.len();
-        // For the others, to be absent is to be null.
+        // Rows must agree on which columns they have, except where an insert has no default to
+        // lose: there an absent value can be sent as null.
         let matters =
             |column: &usize| self.op != Op::Insert || self.table.columns[*column].has_default;
         let telling: Vec<_> = all.clone().filter(matters).collect();
         let is_alike = |row| telling.iter().all(|it| from.has(row, *it) == from.has(rows[0], *it));
-        // A row must find one with the same key that was added just before it.
+        // A key that comes again ends the run, so that its row finds the one just added.
         let mut keys = HashSet::new();
         let mut is_new = |row| {
             let mut key = Vec::new();

@@ -212,7 +212,7 @@ impl Connection for Mysql {
     fn describe(&mut self, name: &TableName) -> Result<Option<Table>> {
         let schema = name.schema.as_deref();
         let names = [schema.map_or(Cell::Null, Cell::Text), Cell::Text(&name.name)];
-        let found = (self as &mut dyn Connection).texts(FIND_TABLE, &names)?;
+        let found = self.texts(FIND_TABLE, &names)?;
         let Some([kind, transactions]) = found.first().map(Vec::as_slice) else { return Ok(None) };
         let mut table = Table {
             dialect: Dialect::Mysql,
@@ -223,7 +223,7 @@ impl Connection for Mysql {
             is_plain: kind != "VIEW",
         };
         let sql = format!("SHOW COLUMNS FROM {}", table.sql);
-        for row in (self as &mut dyn Connection).texts(&sql, &[])? {
+        for row in self.texts(&sql, &[])? {
             let [column, declaration, nullable, key, default, extra] = &row[..] else { continue };
             if extra.contains("VIRTUAL") || extra.contains("STORED") {
                 continue;

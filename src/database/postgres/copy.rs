@@ -31,7 +31,7 @@ pub fn load(wire: &mut Wire, table: &Table, rows: Selection) -> Result<()> {
     }
     CopyData::new(&block[..])?.write(&mut wire.output);
     frontend::copy_done(&mut wire.output);
-    wire.exchange(|_, _| Ok(()))
+    wire.exchange(|_| Ok(()))
 }
 
 #[inline]

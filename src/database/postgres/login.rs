@@ -56,7 +56,7 @@ pub fn log_in(server: &Server, host: &Host, dialer: &Dialer) -> Result<Wire> {
                 scram = None;
             }
             (Message::AuthenticationOk, None) => {
-                return wire.exchange(|_, _| Ok(())).map(|()| wire);
+                return wire.exchange(|_| Ok(())).map(|()| wire);
             }
             (Message::ErrorResponse(body), _) => {
                 return Err(Error::Outage(classify(&body)?.to_string()));

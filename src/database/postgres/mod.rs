@@ -18,13 +18,14 @@ use super::address::{Host, Server};
 use super::link::Dialer;
 use super::{Cell, Column, Connection, Dialect, Error, Receiver, Result, Selection};
 use super::{Table, TableName, go_on};
+pub use copy::write_text;
 use wire::Wire;
 
-/// The spellings that we read. Notices are turned off, since nobody reads them during a `COPY`.
+/// Has values written in the forms that we parse. Notices are turned off, since nobody reads them during a `COPY`.
 const SESSION: &str = "SET datestyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex; \
     SET standard_conforming_strings = on; SET client_min_messages = error";
 
-/// So many replies fit in a socket's buffer while we are still sending.
+/// How many statements are sent before any reply is read. Their replies fit in a socket's buffer.
 const PIPELINE: usize = 1000;
 
 /// Its name exactly, or else as the server folds a name without quotes.
@@ -83,7 +84,7 @@ fn count_in(completion: &CommandCompleteBody) -> io::Result<u64> {
 impl Connection for Postgres {
     fn execute(&mut self, sql: &str) -> Result<()> {
         frontend::query(sql, &mut self.0.output)?;
-        self.0.exchange(|_, _| Ok(()))
+        self.0.exchange(|_| Ok(()))
     }
 
     fn query(&mut self, sql: &str, values: &[Cell], receiver: &mut dyn Receiver) -> Result<u64> {
@@ -93,7 +94,7 @@ impl Connection for Postgres {
         frontend::execute("", 0, &mut self.0.output)?;
         frontend::sync(&mut self.0.output);
         let mut count = 0;
-        self.0.exchange(|_, message| match message {
+        self.0.exchange(|message| match message {
             Message::DataRow(row) => {
                 let (mut cells, mut ranges) = (SmallVec::<[Cell; 32]>::new(), row.ranges());
                 while let Some(range) = ranges.next()? {
@@ -125,7 +126,7 @@ impl Connection for Postgres {
         frontend::describe(b'S', "", &mut self.0.output)?;
         frontend::sync(&mut self.0.output);
         let mut columns = Vec::new();
-        self.0.exchange(|_, message| {
+        self.0.exchange(|message| {
             if let Message::RowDescription(description) = message {
                 columns = columns_in(&description)?;
             }
@@ -143,7 +144,7 @@ impl Connection for Postgres {
                 frontend::execute("", 0, &mut self.0.output)?;
             }
             frontend::sync(&mut self.0.output);
-            self.0.exchange(|_, message| {
+            self.0.exchange(|message| {
                 if let Message::CommandComplete(completion) = message {
                     counts.push(count_in(&completion)?);
                 }
@@ -161,8 +162,7 @@ impl Connection for Postgres {
     }
 
     fn describe(&mut self, name: &TableName) -> Result<Option<Table>> {
-        let this: &mut dyn Connection = self;
-        let found = this.texts(FIND_TABLE, &[Cell::Text(&name.sql(Dialect::Postgres))])?;
+        let found = self.texts(FIND_TABLE, &[Cell::Text(&name.sql(Dialect::Postgres))])?;
         let Some([oid, sql, is_plain]) = found.first().map(Vec::as_slice) else { return Ok(None) };
         let mut table = Table {
             dialect: Dialect::Postgres,
@@ -174,9 +174,9 @@ impl Connection for Postgres {
         };
         // A view does not show the defaults of the table behind it.
         let hides_defaults = Cell::Integer((!table.is_plain).into());
-        let facts = this.texts(FIND_COLUMNS, &[Cell::Text(oid), hides_defaults])?;
+        let facts = self.texts(FIND_COLUMNS, &[Cell::Text(oid), hides_defaults])?;
         // A description gives the types behind domains, and needs no right to read.
-        let columns = this.columns(&format!("SELECT * FROM {sql}"))?;
+        let columns = self.columns(&format!("SELECT * FROM {sql}"))?;
         for (column, facts) in columns.into_iter().zip(facts).filter(|(_, facts)| facts[0] == "t") {
             table.primary_key.extend((facts[2] == "t").then_some(table.columns.len()));
             table.columns.push(Column { has_default: facts[1] == "t", ..column });

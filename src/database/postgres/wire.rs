@@ -47,10 +47,7 @@ impl Wire {
 
     /// Sends, and shows `see` each reply until the server is ready again. Gives the first error.
     #[inline]
-    pub fn exchange(
-        &mut self,
-        mut see: impl FnMut(&mut Self, Message) -> Result<()>,
-    ) -> Result<()> {
+    pub fn exchange(&mut self, mut see: impl FnMut(Message) -> Result<()>) -> Result<()> {
         self.send()?;
         let mut refusal = None;
         loop {
@@ -60,7 +57,7 @@ impl Wire {
                     outage @ Error::Outage(_) => return Err(outage),
                     other => refusal = refusal.or(Some(other)),
                 },
-                other => see(self, other)?,
+                other => see(other)?,
             }
         }
     }

@@ -5,9 +5,8 @@ use jiff::Timestamp;
 
 use super::Bound;
 use crate::database::Dialect;
-use crate::database::values::from_hex;
 use crate::flowfile::Scope;
-use crate::text::excerpt;
+use crate::text::{excerpt, from_hex};
 
 /// The types are the numbers of `java.sql.Types`. One with no value is null.
 pub fn read(number: usize, scope: &dyn Scope, dialect: Dialect) -> Result<Bound, String> {

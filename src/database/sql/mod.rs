@@ -1,8 +1,8 @@
 //! SQL with expressions in it. Their results are bound as values, and never become code.
 
 mod arguments;
-mod lex;
 mod place;
+mod statements;
 
 use std::mem::take;
 
@@ -11,8 +11,8 @@ use anyhow::{anyhow, bail, ensure};
 use super::{Cell, Connection, Dialect, Discard, Error, Receiver, Result};
 use crate::expression::{Embedded, Expression, Part};
 use crate::flowfile::Scope;
+use crate::sql::lex::{self, Class, HOLE, Token};
 use crate::text::excerpt;
-use lex::{Class, HOLE, Token};
 use place::Place;
 
 pub const UNBOUND: &str =
@@ -48,9 +48,10 @@ enum Binding {
     Text,
     /// As a number, if it is written as one.
     Number,
-    /// The same, and `10.50` too.
+    /// As `Number`, and also if it has trailing zeros, as `10.50` has.
     Amount,
-    /// Twice, as text and as what the text spells. SQLite converts only what meets a column.
+    /// Twice, in an `IN (...)`: as text, and as the number or boolean that it spells. SQLite
+    /// converts between those only when it compares with a typed column.
     Both {
         is_of_column: bool,
     },
@@ -102,9 +103,9 @@ impl Script {
         has_arguments: bool,
     ) -> anyhow::Result<Self> {
         ensure!(sql.matches(HOLE).count() == holes.len(), "SQL cannot hold the character NUL");
-        let tokens = lex::tokens(sql, dialect);
+        let tokens = lex::cut(sql, |start, _| lex::first_token(&sql[start..], dialect));
         let mut cutter = Cutter { sql, holes, dialect, arguments: has_arguments.then_some(0) };
-        let statements = lex::statements(&tokens).into_iter().map(|tokens| cutter.cut(tokens));
+        let statements = statements::split(&tokens).into_iter().map(|tokens| cutter.cut(tokens));
         let statements = statements.collect::<anyhow::Result<Vec<_>>>()?;
         ensure!(!statements.is_empty(), "there is no statement");
         Ok(Script { dialect, statements })
@@ -156,7 +157,7 @@ impl Script {
             && self.has_only(&["insert", "update", "delete", "replace", "call"])
             && queries.iter().any(|query| !query.values.is_empty());
         let is_wrapped = may_be_refused_late || !self.is_single() && self.has_only(&ON_ROWS);
-        // What is begun and never ended would be undone in silence.
+        // A transaction that the script never ends would be rolled back with no error.
         let is_left_open = self.has_any(&["begin", "start"]) && !self.statements.iter().any(is_end);
         if is_wrapped {
             connection.execute(self.dialect.begin())?;
@@ -229,7 +230,7 @@ impl Cutter<'_> {
                             format!(" AS {})", if is_datetime { "DATETIME(6)" } else { kind.text });
                     }
                     let inside =
-                        lex::unquote(token.text, self.dialect).map_err(|it| anyhow!(it))?;
+                        statements::unquote(token.text, self.dialect).map_err(|it| anyhow!(it))?;
                     Piece::Value(self.parts(token, &inside), Binding::Text)
                 }
                 (Class::Word, _) => {
@@ -254,6 +255,7 @@ impl Cutter<'_> {
                 (Class::QuotedName, _) => {
                     Piece::Name { parts: self.parts(token, token.text), is_quoted: true }
                 }
+                (Class::Unclosed, _) => bail!("a quote is never closed"),
                 _ => bail!(
                     "a value cannot be bound between dollar quotes; write $${{ for the text ${{"
                 ),
@@ -279,8 +281,7 @@ impl Cutter<'_> {
 
     /// `text` is what `token` stands for, with the same holes.
     fn parts(&self, token: &Token, text: &str) -> Vec<Part> {
-        let start = token.text.as_ptr().addr() - self.sql.as_ptr().addr();
-        let mut holes = self.holes[self.sql[..start].matches(HOLE).count()..].iter();
+        let mut holes = self.holes[self.sql[..token.start].matches(HOLE).count()..].iter();
         let mut parts = Vec::new();
         for (at, literal) in text.split(HOLE).enumerate() {
             if at > 0 {
@@ -301,57 +302,24 @@ fn open_list(sql: &mut String) {
 
 impl Statement {
     fn fill(&self, dialect: Dialect, scope: &dyn Scope, limit: usize) -> Result<Query, String> {
-        let join = |parts: &[Part], is_name: bool| {
-            let mut text = String::new();
-            for part in parts {
-                let start = text.len();
-                match part {
-                    Part::Text(literal) => text += literal,
-                    Part::Embedded(embedded) => {
-                        embedded
-                            .write_required(scope, limit, &mut text)
-                            .map_err(|it| it.to_string())?;
-                        if is_name
-                            && !text[start..].chars().all(|it| it.is_alphanumeric() || it == '_')
-                        {
-                            return Err(not_a_name(&text[start..]));
-                        }
-                    }
-                }
-            }
-            Ok(text)
-        };
         let mut query = Query { sql: String::new(), values: Vec::new() };
         for piece in &self.pieces {
             match piece {
                 Piece::Code(code) => query.sql += code,
-                Piece::Name { parts, is_quoted } => match join(parts, true)? {
-                    name if *is_quoted || name.starts_with(|it: char| !it.is_numeric()) => {
-                        query.sql += &name
+                Piece::Name { parts, is_quoted } => {
+                    let name = join(parts, true, scope, limit)?;
+                    if !is_quoted && !name.starts_with(|it: char| !it.is_numeric()) {
+                        return Err(not_a_name(&name));
                     }
-                    other => return Err(not_a_name(&other)),
-                },
-                Piece::Value(parts, Binding::Text) => {
-                    query.bind(Bound::Text(join(parts, false)?), dialect)
+                    query.sql += &name;
                 }
-                Piece::Value(parts, Binding::Number) => {
-                    query.bind(Bound::number(join(parts, false)?), dialect)
-                }
-                Piece::Value(parts, Binding::Amount) => {
-                    query.bind(Bound::amount(join(parts, false)?), dialect)
-                }
-                Piece::Value(parts, Binding::Both { is_of_column }) => {
-                    let text = join(parts, false)?;
-                    let spelt = match text.as_str() {
-                        "true" => Bound::Integer(1),
-                        "false" => Bound::Integer(0),
-                        // A column of text would take the number 1.10 as `1.1`.
-                        _ if *is_of_column => Bound::number(text.clone()),
-                        _ => Bound::amount(text.clone()),
-                    };
-                    query.bind(Bound::Text(text), dialect);
-                    query.sql += ", ";
-                    query.bind(spelt, dialect);
+                Piece::Value(parts, binding) => {
+                    let text = join(parts, false, scope, limit)?;
+                    if let Binding::Both { .. } = binding {
+                        query.bind(Bound::Text(text.clone()), dialect);
+                        query.sql += ", ";
+                    }
+                    query.bind(binding.value_of(text), dialect);
                 }
                 Piece::Argument(number) => {
                     query.bind(arguments::read(*number, scope, dialect)?, dialect)
@@ -360,6 +328,37 @@ impl Statement {
         }
         Ok(query)
     }
+}
+
+impl Binding {
+    fn value_of(self, text: String) -> Bound {
+        match (self, text.as_str()) {
+            (Binding::Text, _) => Bound::Text(text),
+            (Binding::Both { .. }, "true") => Bound::Integer(1),
+            (Binding::Both { .. }, "false") => Bound::Integer(0),
+            // A column of text would take the number 1.10 as `1.1`.
+            (Binding::Number | Binding::Both { is_of_column: true }, _) => Bound::number(text),
+            (Binding::Amount | Binding::Both { is_of_column: false }, _) => Bound::amount(text),
+        }
+    }
+}
+
+/// Evaluates `parts`. In a name, an expression may give only letters, digits and `_`.
+fn join(parts: &[Part], is_name: bool, scope: &dyn Scope, limit: usize) -> Result<String, String> {
+    let mut text = String::new();
+    for part in parts {
+        let start = text.len();
+        match part {
+            Part::Text(literal) => text += literal,
+            Part::Embedded(embedded) => {
+                embedded.write_required(scope, limit, &mut text).map_err(|it| it.to_string())?;
+                if is_name && !text[start..].chars().all(|it| it.is_alphanumeric() || it == '_') {
+                    return Err(not_a_name(&text[start..]));
+                }
+            }
+        }
+    }
+    Ok(text)
 }
 
 fn not_a_name(text: &str) -> String {

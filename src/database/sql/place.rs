@@ -1,6 +1,6 @@
 //! Whether a value can stand at some place in a statement, or only a name.
 
-use super::lex::Token;
+use crate::sql::lex::Token;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {

@@ -30,7 +30,7 @@ pub struct Layout {
 
 #[derive(Default)]
 pub struct RecordType {
-    /// Only its names count.
+    /// The names of its fields. The types in this schema mean nothing.
     pub columns: Schema,
     /// Each name as JSON spells it.
     pub spellings: Vec<String>,
@@ -267,7 +267,8 @@ impl Typing<'_> {
             schema
                 .columns
                 .insert(name.to_owned(), Column { kind, is_required: !node.takes_null() });
-            // A survey would take its values for misfits, and lose the Avro schema that holds them.
+            // The values are not really text. Unless the type is fixed, a survey would widen it,
+            // and the Avro schema could not be written again.
             if self.stand_ins > stand_ins {
                 schema.fixed.insert(name.to_owned());
             }

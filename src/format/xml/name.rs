@@ -51,7 +51,8 @@ pub fn of_key(key: &str) -> Cow<'_, str> {
     name.into()
 }
 
-/// The escape of a character that follows could supply the closing `_`.
+/// Whether `text` starts as an escape does. It need not have the closing `_`, since the escape of
+/// a later character could supply that.
 fn is_escape_begun(text: &str) -> bool {
     let digits = text.strip_prefix("_x").and_then(|rest| rest.as_bytes().get(..4));
     digits.is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))

@@ -109,7 +109,7 @@ impl Style {
     }
 }
 
-/// Starts a line at each tag but the one that ends a text. In text, `<` is escaped.
+/// Starts a line at each tag but one that ends a text. Every `<` is a tag's, since text escapes it.
 fn indent(element: &[u8], mut depth: usize, out: &mut Vec<u8>) {
     let mut follows_end = false;
     for piece in element.split(|it| *it == b'<').skip(1) {

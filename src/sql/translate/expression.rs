@@ -218,7 +218,7 @@ impl Translator<'_> {
                 Term::of_truth(format!("EXISTS ({})", self.in_parentheses(Self::subquery)?))
             }
             Class::Word if after.is("(") => self.call()?,
-            Class::Word | Class::QuotedName => self.column()?,
+            _ => self.column()?,
         })
     }
 

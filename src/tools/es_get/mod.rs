@@ -125,17 +125,14 @@ impl EsGet {
 
     fn read(&mut self, item: &Item, out: &mut Output) -> anyhow::Result<()> {
         let mut search = self.search.take();
-        let mut cursor = self
-            .cursor
-            .take()
-            .map(|cursor| {
-                // A document that is written but not yet searchable could fall behind the cursor.
-                elastic::refresh(&self.client, &self.index)?;
-                let field = CursorField::look_up(&self.client, &self.index, cursor.field())?;
-                field.add_to(&mut search, &cursor);
-                anyhow::Ok((cursor, field))
-            })
-            .transpose()?;
+        let mut cursor = None;
+        if let Some(given) = self.cursor.take() {
+            // A document that is written but not yet searchable could fall behind the cursor.
+            elastic::refresh(&self.client, &self.index)?;
+            let field = CursorField::look_up(&self.client, &self.index, given.field())?;
+            field.add_to(&mut search, &given);
+            cursor = Some((given, field));
+        }
         let mut scroll = Scroll::new(&self.client, &self.index, search, self.keep_alive)?;
         let (mut line, mut failures, mut seen) = (Vec::new(), 0, 0);
         while let hits @ [_, ..] = &scroll.next_page()?[..] {

@@ -235,7 +235,7 @@ impl ExecuteSql {
 impl Tool for ExecuteSql {
     fn process(&mut self, item: &Item, out: &mut Output) -> stage::Result<Outcome> {
         let runner = &mut self.runner;
-        // It may have to go on as it came.
+        // If the statement has no result, the content goes on as it came.
         item.rewindable()?;
         match &self.sql {
             Sql::Given(script) => runner.run(script, script.has_names(), item, out),
@@ -282,7 +282,8 @@ impl Runner {
         Script::of_text(text, self.layout.dialect, has_arguments).map_err(Error::failed)
     }
 
-    /// If the code `is_its_own`, a mistake in it is the fault of this FlowFile.
+    /// `is_its_own` says that the FlowFile had a say in the code. A mistake in that then fails the
+    /// FlowFile, and does not end the run.
     fn run(
         &mut self,
         script: &Script,
@@ -299,7 +300,7 @@ impl Runner {
             true => script.run(&queries, connection, &mut Discard),
             false => script.run(&queries, connection, &mut results),
         });
-        // That undoes any transaction, and spares reading a result to its end.
+        // Disconnecting undoes any transaction, and spares reading a result to its end.
         if count
             .as_ref()
             .is_err_and(|it| matches!(it, database::Error::Stopped) || !script.is_single())

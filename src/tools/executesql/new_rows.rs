@@ -15,13 +15,13 @@ use crate::tools::shared::cursor::{Cursor, CursorFlags, Position, Since};
 
 pub struct NewRows {
     pub cursor: Cursor,
-    /// As the query itself gives them. Around it, a server may forget that one is JSON.
+    /// As the user's query gives them. Once that is wrapped, a server may forget that one is JSON.
     pub columns: Vec<Column>,
     /// Which of them is the cursor.
     pub column: usize,
-    /// The server lets it hold nothing but times.
+    /// The server allows nothing but times in that column.
     is_time: bool,
-    /// What text it holds is compared as text.
+    /// The database compares that column's text as text, even if it is digits.
     is_text: bool,
     row: Vec<u8>,
 }

@@ -53,12 +53,13 @@ pub fn as_attributes(
     own.into_iter().collect()
 }
 
-/// It covers the value, so that an attribute which the flow has set since is the flow's.
+/// The value is hashed too, so that an attribute no longer counts as a response's once the flow
+/// has set it.
 fn mark(name: &str, value: &str) -> String {
     blake3::hash(format!("{name}:{value}").as_bytes()).to_hex()[..12].to_owned()
 }
 
-/// As `X-Next-Page-Token` is.
+/// Such a header, like `X-Next-Page-Token`, only sounds like a secret.
 fn is_for_paging(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     ["next", "page", "continuation", "cursor"].iter().any(|word| name.contains(word))

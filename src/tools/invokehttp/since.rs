@@ -33,7 +33,7 @@ impl ApiCursor {
         let path = text.parse().map_err(|error| anyhow::anyhow!("--cursor: {error}"))?;
         let rows = text.rsplit_once('.').and_then(|(rows, _)| json::Path::parse(rows).ok());
         let latest = cursor.latest().unwrap_or_default();
-        // Pages cannot be thinned out, so looking back repeats rows, and is done only on request.
+        // Known rows cannot be taken out of a page. Looking back repeats them, so it is no default.
         let start = match cursor.before_latest().filter(|_| flags.lookback.is_some()) {
             Some(Since::Time(time)) => written_like(latest, time),
             Some(Since::Number(number)) => number,
@@ -63,7 +63,7 @@ impl ApiCursor {
         for json in values.iter().filter(|json| !["null", r#""""#].contains(&json.as_str())) {
             let (text, kind) = (json::bare(json), Kind::of(json.as_bytes()[0]));
             let position = match kind {
-                // One token for a whole page is the API's own affair, even if it looks like a number.
+                // A page's single token is opaque, so it is not ordered even if it looks like a number.
                 Kind::String if is_single || text.parse::<f64>().is_err() => {
                     Position::of_text(&text)
                 }

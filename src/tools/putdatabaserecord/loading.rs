@@ -79,7 +79,8 @@ struct ToRows<'a> {
 #[derive(Default)]
 struct Made {
     maker: RowMaker,
-    /// For each record its row, or why it does not fit. The record's bytes begin with its place here.
+    /// For each record, its row or why it does not fit. What is encoded for a record starts with
+    /// its index in this list.
     results: Vec<Result<usize, String>>,
     /// Why the whole input does not fit.
     misfit: Option<String>,
@@ -103,7 +104,8 @@ impl Convert for ToRows<'_> {
             Err(Misfit::Record(reason)) => Err(reason),
             Err(Misfit::File(reason)) => return Err(made.misfit.get_or_insert(reason).clone()),
         };
-        // Batches are kept small by the length of these bytes, so they are as long as the row.
+        // The driver limits a batch by the length of what is encoded, so that is padded to the
+        // size of the row.
         let length =
             result.as_ref().map_or_else(String::len, |_| 0) + made.maker.rows.size() - size;
         out.extend(made.results.len().to_le_bytes());
@@ -145,7 +147,7 @@ impl Loading<'_> {
         }
         for Share { earlier, note } in shares {
             if let Earlier::Records { notes, part, .. } = earlier {
-                self.session.note_with(|it| notes.end(it, part, &note))?;
+                self.session.note_with(|it| notes.end(it, &part, &note))?;
             }
         }
         Ok(totals)
@@ -154,7 +156,7 @@ impl Loading<'_> {
     /// A share for each target, in their order.
     fn begin(&mut self, trusts_notes: bool) -> stage::Result<Vec<Share>> {
         let Loading { item, targets, stage, .. } = *self;
-        // Only a single file has a version, which tells it even from the same content put back.
+        // A file's version changes even if the same content is put back. A merge of files has none.
         let version = item.origin().filter(|it| it.version != 0).map(|it| it.to_string());
         let start = item.origin().and(item.attributes().get(cursor::START));
         let pieces = item.attributes().get("fragment.count").and_then(|it| it.parse().ok());

@@ -121,7 +121,7 @@ impl Session {
         let mut sql = load::create_sql(dialect, name, new, key).map_err(Error::Failed)?;
         if dialect == Dialect::Mysql {
             sql += &self.with(load::exact_collation)?;
-            // It would commit by itself.
+            // MySQL commits before it creates a table, and our record of the transaction must agree.
             self.commit()?;
         }
         self.with(|it| it.execute(&sql).and_then(|()| it.describe(name)))
@@ -177,7 +177,7 @@ impl Session {
             let dialect = self.database.dialect();
             self.with(|it| it.execute(dialect.begin()))?;
             if dialect == Dialect::Postgres {
-                // At the commit, nothing would tell which row is at fault.
+                // A deferred check would fail at the commit, where nothing tells which row is at fault.
                 self.with(|it| it.execute("SET CONSTRAINTS ALL IMMEDIATE"))?;
             }
             self.began = Some(Instant::now());

@@ -30,7 +30,8 @@ const MOST_KNOWN: usize = 250_000;
 /// cursor moves, the next run gives the same rows under the same value.
 pub const START: &str = "cursor.start";
 
-/// No zone is this far ahead of UTC, so a later time is a mistake in the data, and not the furthest.
+/// No zone is a day ahead of UTC. A time further in the future is a mistake in the data, and does
+/// not count as the furthest value.
 const DAY: i128 = 86_400_000_000_000;
 
 #[derive(clap::Args)]
@@ -195,7 +196,8 @@ impl Cursor {
         let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
         let position =
             if is_plain && !is_text { Position::of_number(text) } else { Position::of_text(text) };
-        // Codes of one width, as in hexadecimal, may have had nothing but digits so far.
+        // Codes of one width, such as hexadecimal ones, pass for numbers until one has a letter.
+        // The cursor then starts again, as text.
         let is_code =
             position.scale == Scale::Text && text.starts_with(|it: char| it.is_ascii_digit());
         self.top
@@ -225,7 +227,7 @@ impl Cursor {
     /// Moves past `position`. Alone, this is for a source that cannot hold single rows back.
     pub fn advance(&mut self, position: Position) -> anyhow::Result<()> {
         let Position { scale, rank, text } = position;
-        // Rows that are yet to be written will come before one that is dated ahead.
+        // A row dated in the future must not raise the floor, since later rows will come before it.
         let passed = if scale == Scale::Time && rank > self.started { i128::MIN } else { rank };
         let Some(top) = &mut self.top else {
             let (text, reach) = (text.to_owned(), self.reach(scale)?);
@@ -257,7 +259,7 @@ impl Cursor {
 
     fn prune(&mut self) {
         let Some(top) = &mut self.top else { return };
-        // So many rows ahead of this clock are no mistake: they go by another zone's.
+        // When so many rows are dated ahead of our clock, the source keeps time in another zone.
         if self.recent.iter().filter(|(rank, _)| *rank > top.passed).count() > MOST_KNOWN / 2 {
             top.passed = top.rank;
         }

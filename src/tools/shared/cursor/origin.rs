@@ -48,7 +48,8 @@ impl Origin {
         if self.folder.is_some() && self.folder == folder_id(&file) {
             return !is_same_file(&file, state);
         }
-        // The path of another machine means nothing here, but a place that it did not find does.
+        // The source ran on another machine, so its path says nothing. But if our file had a place
+        // that the source did not find, it read another.
         had_place && !self.had_place
     }
 }

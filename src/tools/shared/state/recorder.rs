@@ -39,14 +39,7 @@ impl Recorder {
 
     /// Notes the source at the absolute path `file`, which is as `found`.
     pub fn note_source(&mut self, note: Note, file: &Path, found: &Metadata) -> io::Result<()> {
-        let (version, stamp) = (Version::of(found), Stamp::of(note, file, found));
-        self.add(&Line::File(Entry {
-            note,
-            version,
-            file: file.into(),
-            stamp,
-            missing_since: None,
-        }))
+        self.add_file(note, file, Version::of(found), Stamp::of(note, file, found))
     }
 
     /// Notes a draft of `content` that is about to be renamed to `file`.
@@ -59,30 +52,27 @@ impl Recorder {
     ) -> io::Result<()> {
         let (note, content) = (Note::Written(key), Stamp::of_content(content.reader())?);
         let stamp = Some(Stamp { outside: Stamp::outside(note, file, draft), content });
-        let version = Version::of_content(draft);
-        self.add(&Line::File(Entry {
-            note,
-            version,
-            file: file.into(),
-            stamp,
-            missing_since: None,
-        }))
+        self.add_file(note, file, Version::of_content(draft), stamp)
     }
 
     /// Notes `file` in all its versions.
     pub fn note_for_good(&mut self, note: Note, file: &Path, found: &Metadata) -> io::Result<()> {
-        let version = Version::of(found);
-        self.add(&Line::File(Entry {
-            note,
-            version,
-            file: file.into(),
-            stamp: None,
-            missing_since: None,
-        }))
+        self.add_file(note, file, Version::of(found), None)
     }
 
     pub fn note_cursor(&mut self, key: &str, json: &str) -> io::Result<()> {
         self.add(&Line::Cursor { key: key.to_owned(), value: json.to_owned() })
+    }
+
+    fn add_file(
+        &mut self,
+        note: Note,
+        file: &Path,
+        version: Version,
+        stamp: Option<Stamp>,
+    ) -> io::Result<()> {
+        let entry = Entry { note, version, file: file.into(), stamp, missing_since: None };
+        self.add(&Line::File(entry))
     }
 
     fn add(&mut self, line: &Line) -> io::Result<()> {
@@ -157,7 +147,7 @@ impl Recorder {
     fn lock(&self) -> io::Result<File> {
         loop {
             let mut file = File::options().read(true).append(true).create(true).open(&self.path)?;
-            // Without locks, runs that overlap can only make each other read a file again.
+            // Where locks are not supported, the worst is that runs which overlap read a file twice.
             let _ = file.lock();
             let locked = file.metadata()?;
             // Another run may have replaced it while we waited.
