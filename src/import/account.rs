@@ -7,13 +7,13 @@ use crate::cli::values::show_count;
 
 #[derive(Default)]
 pub struct Account {
-    pub(super) entries: Vec<Entry>,
+    entries: Vec<Entry>,
 }
 
-pub(super) struct Entry {
-    pub label: String,
-    pub verdict: Verdict,
-    pub notes: Vec<String>,
+struct Entry {
+    label: String,
+    verdict: Verdict,
+    notes: Vec<String>,
 }
 
 pub(super) enum Verdict {
@@ -28,13 +28,13 @@ pub(super) enum Verdict {
 }
 
 impl Account {
+    pub(super) fn enter(&mut self, label: String, verdict: Verdict, notes: Vec<String>) {
+        self.entries.push(Entry { label, verdict, notes });
+    }
+
     /// Adds a line that is about no processor's translation.
     pub(super) fn add(&mut self, label: &str, text: &'static str) {
-        self.entries.push(Entry {
-            label: label.to_owned(),
-            verdict: Verdict::Other(text),
-            notes: Vec::new(),
-        });
+        self.enter(label.to_owned(), Verdict::Other(text), Vec::new());
     }
 
     fn count(&self, test: impl Fn(&Verdict) -> bool) -> u64 {

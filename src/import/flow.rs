@@ -141,8 +141,8 @@ impl Flow {
         found.map(String::as_str)
     }
 
-    /// What is unmatched stays so, and NiFi holds it in a queue that leads back to its processor.
-    /// A funnel takes the place of that queue.
+    /// A connection from `unmatched` back to its own processor only holds FlowFiles, since they will
+    /// never match. It is led to a new funnel instead.
     pub fn end_futile_loops(&mut self) {
         for at in 0..self.connections.len() {
             let connection = &mut self.connections[at];

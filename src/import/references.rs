@@ -76,6 +76,19 @@ pub fn stretches(text: &str) -> Vec<(&str, bool)> {
     stretches
 }
 
+/// `text` with something else in each of some spans, which are in order and do not overlap.
+pub fn replaced(
+    text: &str,
+    edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>,
+) -> String {
+    let (mut result, mut at) = (String::new(), 0);
+    for (span, replacement) in edits {
+        result.extend([&text[at..span.start], replacement.as_ref()]);
+        at = span.end;
+    }
+    result + &text[at..]
+}
+
 /// Whether `at` of the expression `source` is text in a string, where `#{...}` is no parameter.
 pub fn is_in_string(source: &str, at: usize) -> bool {
     let (mut open, mut chars) = (Vec::new(), source[..at].chars().peekable());

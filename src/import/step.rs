@@ -86,6 +86,16 @@ impl Step {
         Step { arguments, separates_operands: true, ..Step::new("executescript") }
     }
 
+    /// The source before a command that needs an input, where NiFi's processor does not.
+    pub fn trigger() -> Self {
+        Step { arguments: vec![Argument::Switch("--receipts")], ..Step::new("generateflowfile") }
+    }
+
+    /// Nothing if it has no arguments.
+    pub fn if_needed(self) -> Option<Self> {
+        (!self.arguments.is_empty()).then_some(self)
+    }
+
     pub fn value_of(&self, flag: &str) -> Option<&Word> {
         self.arguments.iter().find_map(|it| match it {
             Argument::Flag(own, word) if *own == flag => Some(word),

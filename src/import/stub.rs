@@ -107,9 +107,7 @@ pub fn make(
     step.relationships.extend(others.map(|name| (name.to_string(), Routing::Unused)));
     comments.extend(advice(subject, step.is_sink));
     let stub = Stub { function: step.command.clone(), comments, settings };
-    let mut trigger = Step::new("generateflowfile");
-    trigger.switch("--receipts");
-    let steps = subject.is_source.then_some(trigger).into_iter().chain([step]);
+    let steps = subject.is_source.then(Step::trigger).into_iter().chain([step]);
     (stub, Chain::from(steps.collect::<Vec<_>>()).rename("", "success"))
 }
 
@@ -178,16 +176,11 @@ fn describe(
 
 fn advice(subject: &Subject, is_sink: bool) -> Vec<String> {
     if !subject.nearest.is_empty() {
-        let words = |step: &Step| {
-            step.command_line(&[])
-                .concat()
-                .iter()
-                .map(Word::to_string)
-                .collect::<Vec<_>>()
-                .join(" ")
+        let command = |step: &Step| {
+            let words = Vec::from_iter(step.command_line(&[]).concat().iter().map(Word::to_string));
+            format!("{} {}", step.command, words.join(" "))
         };
-        let commands: Vec<_> =
-            subject.nearest.iter().map(|it| format!("{} {}", it.command, words(it))).collect();
+        let commands: Vec<_> = subject.nearest.iter().map(command).collect();
         let lines = commands.join(" |\n");
         let lines = lines.lines().map(|line| format!("  {}", line.trim_end()));
         return ["The nearest translation is:".to_owned()].into_iter().chain(lines).collect();

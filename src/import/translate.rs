@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use super::account::{Account, Entry, Verdict};
+use super::account::{Account, Verdict};
 use super::declaration::{Catalog, Input};
 use super::flow::{Component, Flow, Group, Kind};
 use super::script::schedule::{self, Schedule};
@@ -93,8 +93,7 @@ pub fn units(
             } else {
                 "no source leads to it"
             };
-            let (label, verdict) = (flow.label(component), Verdict::LeftOut(reason));
-            account.entries.push(Entry { label, verdict, notes: Vec::new() });
+            account.enter(flow.label(component), Verdict::LeftOut(reason), Vec::new());
         }
     }
     (units, account)
@@ -228,8 +227,7 @@ impl Translator<'_> {
             unit.comments.extend(cautions.iter().map(|it| format!("Note: {it}")));
             notes.extend(self.notes_on_wiring(processor, &chain));
             let commands = chain.steps.iter().map(|step| step.command.clone()).collect();
-            let (label, verdict) = (unit.label.clone(), Verdict::Translated(commands));
-            self.account.entries.push(Entry { label, verdict, notes });
+            self.account.enter(unit.label.clone(), Verdict::Translated(commands), notes);
         }
         unit.chain = chain;
     }
@@ -261,11 +259,9 @@ impl Translator<'_> {
             return;
         }
         for (member, settings) in subject.members.iter().zip(&stub.settings) {
-            self.account.entries.push(Entry {
-                label: self.flow.label(member),
-                verdict: Verdict::ToFillIn(stub.function.clone()),
-                notes: [&attempt.obstacles[..], &attempt.notes, settings].concat(),
-            });
+            let verdict = Verdict::ToFillIn(stub.function.clone());
+            let notes = [&attempt.obstacles[..], &attempt.notes, settings].concat();
+            self.account.enter(self.flow.label(member), verdict, notes);
         }
         unit.stub = Some(stub);
     }
@@ -282,27 +278,19 @@ impl Translator<'_> {
             (step, Verdict::Other("nothing leads to it, so it reads saved streams from a folder"))
         } else {
             let folder = self.variables.with_default("KEPT_DIR", "kept").then(format!("/{name}"));
-            (
-                keep_in(folder),
-                match component.kind {
-                    Kind::Processor => {
-                        Verdict::LeftOut("it is disabled; what comes to it is kept in a folder")
-                    }
-                    _ => {
-                        Verdict::Other("it leads nowhere, so what comes to it is kept in a folder")
-                    }
-                },
-            )
+            let verdict = match component.kind {
+                Kind::Processor => {
+                    Verdict::LeftOut("it is disabled; what comes to it is kept in a folder")
+                }
+                _ => Verdict::Other("it leads nowhere, so what comes to it is kept in a folder"),
+            };
+            (keep_in(folder), verdict)
         };
         if let Verdict::Other(how) | Verdict::LeftOut(how) = verdict {
             unit.comments.push(format!("{}: {how}", component.title()));
         }
         unit.chain = Chain::from(step).rename("", "success");
-        self.account.entries.push(Entry {
-            label: self.flow.label(component),
-            verdict,
-            notes: Vec::new(),
-        });
+        self.account.enter(self.flow.label(component), verdict, Vec::new());
     }
 
     fn notes_on_wiring(&self, processor: usize, chain: &Chain) -> Vec<String> {

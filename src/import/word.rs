@@ -35,16 +35,12 @@ impl Word {
         &self.0
     }
 
-    pub fn push(&mut self, piece: Piece) {
+    fn push(&mut self, piece: Piece) {
         match (self.0.last_mut(), piece) {
             (_, Piece::Text(text)) if text.is_empty() => {}
             (Some(Piece::Text(last)), Piece::Text(text)) => last.push_str(&text),
             (_, piece) => self.0.push(piece),
         }
-    }
-
-    pub fn push_str(&mut self, text: &str) {
-        self.push(Piece::Text(text.to_owned()));
     }
 
     pub fn append(&mut self, more: impl Into<Word>) {
@@ -154,15 +150,13 @@ impl fmt::Display for Word {
 
 impl From<&str> for Word {
     fn from(text: &str) -> Self {
-        let mut word = Word::default();
-        word.push_str(text);
-        word
+        Word::from(text.to_owned())
     }
 }
 
 impl From<String> for Word {
     fn from(text: String) -> Self {
-        Word::from(text.as_str())
+        Piece::Text(text).into()
     }
 }
 

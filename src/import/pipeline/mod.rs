@@ -82,15 +82,8 @@ pub fn arrange(
 fn by_schedule(nodes: &[Node], connected: &[usize], account: &mut Account) -> Vec<Vec<usize>> {
     let schedules: IndexSet<_> =
         connected.iter().filter_map(|at| nodes[*at].schedule.as_ref()).collect();
-    let part_for = |schedule: &Schedule| {
-        let (mut is_reached, mut part) = (vec![false; nodes.len()], Vec::new());
-        for &at in connected {
-            if is_reached[at] || nodes[at].schedule.as_ref() == Some(schedule) {
-                nodes[at].destinations().for_each(|next| is_reached[next] = true);
-                part.push(at);
-            }
-        }
-        part
+    let part_for = |schedule| {
+        reached(nodes, connected.iter().copied(), |node| node.schedule.as_ref() == Some(schedule))
     };
     let parts: Vec<_> = schedules.into_iter().map(part_for).collect();
     for at in connected.iter().filter(|at| nodes[**at].step.command == "mergecontent") {
@@ -99,6 +92,22 @@ fn by_schedule(nodes: &[Node], connected: &[usize], account: &mut Account) -> Ve
         }
     }
     parts
+}
+
+/// Those of `among`, which are in order, that are a start or that one leads to.
+fn reached(
+    nodes: &[Node],
+    among: impl Iterator<Item = usize>,
+    is_start: impl Fn(&Node) -> bool,
+) -> Vec<usize> {
+    let (mut is_reached, mut all) = (vec![false; nodes.len()], Vec::new());
+    for at in among {
+        if is_reached[at] || is_start(&nodes[at]) {
+            nodes[at].destinations().for_each(|next| is_reached[next] = true);
+            all.push(at);
+        }
+    }
+    all
 }
 
 /// Takes the first of `parts` that reads no folder which another writes to, or else the first.
@@ -133,12 +142,9 @@ fn connected_parts(nodes: &[Node]) -> Vec<Vec<usize>> {
     for (at, node) in nodes.iter().enumerate() {
         node.destinations().for_each(|next| _ = sets.union(at, next));
     }
-    let (mut is_reached, mut parts) = (vec![false; nodes.len()], IndexMap::<_, Vec<_>>::new());
-    for (at, node) in nodes.iter().enumerate() {
-        if node.is_source() || is_reached[at] {
-            node.destinations().for_each(|next| is_reached[next] = true);
-            parts.entry(sets.find(at)).or_default().push(at);
-        }
+    let mut parts = IndexMap::<_, Vec<_>>::new();
+    for at in reached(nodes, 0..nodes.len(), Node::is_source) {
+        parts.entry(sets.find(at)).or_default().push(at);
     }
     parts.into_values().collect()
 }
@@ -146,13 +152,8 @@ fn connected_parts(nodes: &[Node]) -> Vec<Vec<usize>> {
 /// Of the stages that keep FlowFiles in one folder, the last is enough.
 fn join_keepers(nodes: &mut [Node], part: &mut Vec<usize>) {
     let folder_of = |at: &usize| {
-        Some(
-            nodes[*at]
-                .step
-                .value_of("--keep")
-                .filter(|_| nodes[*at].step.command == "flowcat")?
-                .clone(),
-        )
+        let step = &nodes[*at].step;
+        step.value_of("--keep").filter(|_| step.command == "flowcat").cloned()
     };
     let last: HashMap<_, _> = part.iter().filter_map(|at| Some((folder_of(at)?, *at))).collect();
     let heirs: HashMap<_, _> =
@@ -160,9 +161,8 @@ fn join_keepers(nodes: &mut [Node], part: &mut Vec<usize>) {
     part.retain(|at| heirs.get(at).is_none_or(|heir| heir == at));
     for at in part {
         for edge in &mut nodes[*at].edges {
-            let joined: IndexSet<_> =
+            edge.destinations =
                 edge.destinations.iter().map(|it| *heirs.get(it).unwrap_or(it)).collect();
-            edge.destinations = joined.into_iter().collect();
         }
     }
 }
@@ -181,15 +181,11 @@ fn keep_dropped_failures(
         part.iter().map(|at| &nodes[*at]).filter(|it| !it.step.is_sink && handles_failures(it));
     let handled: IndexSet<_> = handled.map(|it| it.kind.clone()).collect();
     for &at in part.iter().rev() {
-        let goes_on = nodes[at]
-            .edges
-            .iter()
-            .filter(|it| !it.is_failure)
-            .flat_map(|it| &it.destinations)
-            .any(|next| delivers[*next]);
+        let goes_on = nodes[at].onward().any(|next| delivers[next]);
         delivers[at] = nodes[at].step.is_sink || nodes[at].is_stub || goes_on;
-        // A command keeps its own failures when no flag takes them, and fails the run. That would
-        // be a false alarm if the flow handles those of another such processor: these it drops on purpose.
+        // With no flag, a command keeps its own failures and fails the run. But if the flow handles
+        // the failures of another processor of this type, it drops these on purpose. They then go
+        // to the keeper, which raises no alarm.
         let is_meant = handled.contains(&nodes[at].kind)
             && !nodes[at].is_source()
             && !handles_failures(&nodes[at]);
@@ -200,7 +196,7 @@ fn keep_dropped_failures(
         };
         for edge in nodes[at].edges.iter_mut().filter(|it| it.is_failure && is_sent(it)) {
             if !edge.destinations.iter().any(|next| delivers[*next]) {
-                edge.destinations.push(keeper);
+                edge.destinations.insert(keeper);
                 is_needed = true;
             }
         }

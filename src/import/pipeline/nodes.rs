@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
+
 use crate::cli::{Routing, is_spelling_of};
 use crate::import::account::Account;
 use crate::import::declaration::Catalog;
@@ -35,7 +37,7 @@ pub struct OutEdge {
     pub default: Routing,
     pub is_failure: bool,
     /// Later nodes.
-    pub destinations: Vec<usize>,
+    pub destinations: IndexSet<usize>,
 }
 
 const FAILURE: &str = "failure";
@@ -51,7 +53,7 @@ impl Node {
             default,
             // A route that the user calls `errors` holds ordinary data.
             is_failure: default == Routing::Unused && is_failure(name),
-            destinations: Vec::new(),
+            destinations: IndexSet::new(),
         };
         let declared = command.iter().flat_map(|command| command.manual.relationships);
         let mut edges: Vec<_> = declared.map(|it| edge(it.name, it.aliases, it.default)).collect();
@@ -92,6 +94,12 @@ impl Node {
         self.step.leads.iter().filter_map(|(name, lead)| Some((self.edge(name)?, *lead))).collect()
     }
 
+    /// Where its FlowFiles go if nothing fails.
+    pub fn onward(&self) -> impl Iterator<Item = usize> {
+        let usual = self.edges.iter().filter(|edge| !edge.is_failure);
+        usual.flat_map(|edge| edge.destinations.iter().copied())
+    }
+
     pub fn destinations(&self) -> impl Iterator<Item = usize> {
         self.edges.iter().flat_map(|edge| edge.destinations.iter().copied())
     }
@@ -119,8 +127,7 @@ fn edges_for(chain: &Chain, nodes: &[Node], relationship: &str) -> Vec<(usize, u
     let is_taken = |(at, edge): &(usize, usize)| {
         *edge == 0 && at + 1 < nodes.len() || nodes[*at].leads().iter().any(|it| it.0 == *edge)
     };
-    let usual = found.filter(|it| !is_taken(it));
-    let mut usual: Vec<_> = usual.collect();
+    let mut usual: Vec<_> = found.filter(|it| !is_taken(it)).collect();
     if is_spelling_of(name, ORIGINAL) {
         usual.reverse();
     }
@@ -166,7 +173,7 @@ pub fn of(units: &[Unit], catalog: Catalog, account: &mut Account) -> Vec<Node> 
             }
             for (edge, lead) in leads {
                 if let Lead::Ahead(count) = lead {
-                    nodes[at].edges[edge].destinations.push(at + count);
+                    nodes[at].edges[edge].destinations.insert(at + count);
                 }
             }
         }
@@ -182,19 +189,16 @@ pub fn of(units: &[Unit], catalog: Catalog, account: &mut Account) -> Vec<Node> 
         spans.push(start..nodes.len());
     }
     // For each unit, the nodes that get what is sent to it.
-    let mut entries = vec![Vec::new(); units.len()];
+    let mut entries = vec![IndexSet::new(); units.len()];
     for (at, Unit { chain, outgoing, .. }) in units.iter().enumerate().rev() {
         let span = spans[at].clone();
-        let mut own = Vec::from_iter(span.clone().next());
+        let mut own = IndexSet::<usize>::from_iter(span.clone().next());
         for (relationship, next) in outgoing {
             if is_among(&chain.passes, relationship) {
-                add_missing(&mut own, &entries[*next]);
+                own.extend(&entries[*next]);
             } else if !is_among(&chain.unused, relationship) {
                 for (node, edge) in edges_for(chain, &nodes[span.clone()], relationship) {
-                    add_missing(
-                        &mut nodes[span.start + node].edges[edge].destinations,
-                        &entries[*next],
-                    );
+                    nodes[span.start + node].edges[edge].destinations.extend(&entries[*next]);
                 }
             }
         }
@@ -211,12 +215,4 @@ pub fn of(units: &[Unit], catalog: Catalog, account: &mut Account) -> Vec<Node> 
         entries[at] = own;
     }
     nodes
-}
-
-fn add_missing(list: &mut Vec<usize>, more: &[usize]) {
-    for item in more {
-        if !list.contains(item) {
-            list.push(*item);
-        }
-    }
 }

@@ -75,9 +75,7 @@ impl<'a> Names<'a> {
         }
         let mut lengths = HashMap::new();
         for at in order.iter().rev() {
-            let onward =
-                nodes[*at].edges.iter().filter(|it| !it.is_failure).flat_map(|it| &it.destinations);
-            let longest = onward.map(|next| lengths[next]).max();
+            let longest = nodes[*at].onward().map(|next| lengths[&next]).max();
             lengths.insert(*at, longest.unwrap_or(0) + 1);
         }
         Names { nodes, senders, lengths, taken: HashSet::from([MAIN.to_owned()]) }
@@ -110,20 +108,13 @@ impl<'a> Names<'a> {
     fn end_of(&self, mut at: usize) -> &'a Node {
         loop {
             let node = &self.nodes[at];
-            let mut next =
-                node.edges.iter().filter(|it| !it.is_failure).flat_map(|it| &it.destinations);
-            match (next.next(), next.next()) {
-                // A log at the end says nothing of what the line is for.
-                (Some(next), None)
-                    if self.nodes[*next].name == "log" && self.lengths[next] == 1 =>
-                {
-                    return node;
-                }
-                (Some(next), None) if !node.step.is_sink && self.senders[next].len() == 1 => {
-                    at = *next
-                }
-                _ => return node,
+            let [next] = Vec::from_iter(node.onward())[..] else { return node };
+            // A log at the end says nothing of what the line is for.
+            let is_last_log = self.nodes[next].name == "log" && self.lengths[&next] == 1;
+            if is_last_log || node.step.is_sink || self.senders[&next].len() > 1 {
+                return node;
             }
+            at = next;
         }
     }
 }

@@ -32,12 +32,6 @@ const HARMLESS_HEADERS: [&str; 12] = [
     "x-requested-with",
 ];
 
-/// What one property gives away.
-enum Finding<'a> {
-    Whole,
-    Parts(Vec<Place<'a>>),
-}
-
 pub fn lift(flow: &mut Flow, catalog: Catalog) {
     let all = || flow.components.iter().chain(flow.services.values());
     flow.used_as_secrets = all().flat_map(|it| referenced_by(it, catalog)).collect();
@@ -63,22 +57,16 @@ impl Lifter<'_> {
     fn without_secrets(&mut self, component: &Component) -> Component {
         let mut clean = Component { name: masked(&component.name), ..component.clone() };
         for (name, value) in &component.properties {
-            let places = match self.examine(component, name, value) {
-                Finding::Whole => vec![(0..value.len(), name.as_str())],
-                Finding::Parts(places) => places,
-            };
-            let (mut text, mut at) = (String::new(), 0);
-            for (span, name) in places {
+            let places = self.examine(component, name, value);
+            let edits = places.into_iter().map(|(span, name)| {
                 let key = self.key_for(name, &value[span.clone()], &clean);
-                text += &value[at..span.start];
                 // In an expression's string only another expression can read a parameter.
-                text += &match is_in_expression(value, span.start) {
-                    true => format!("${{#{{{key}}}}}"),
-                    false => format!("#{{{key}}}"),
-                };
-                at = span.end;
-            }
-            clean.properties[name] = text + &value[at..];
+                match is_in_expression(value, span.start) {
+                    true => (span, format!("${{#{{{key}}}}}")),
+                    false => (span, format!("#{{{key}}}")),
+                }
+            });
+            clean.properties[name] = references::replaced(value, edits);
         }
         clean
     }
@@ -92,26 +80,24 @@ impl Lifter<'_> {
         key.clone()
     }
 
-    fn examine<'a>(&self, component: &Component, name: &str, value: &'a str) -> Finding<'a> {
+    /// The secrets in one property.
+    fn examine<'a>(&self, component: &Component, name: &'a str, value: &'a str) -> Vec<Place<'a>> {
         if self.flow.services.contains_key(value) {
-            return Finding::Parts(Vec::new());
+            return Vec::new();
         }
         let holds = holds(component, name, self.catalog);
         let is_for_secrets = is_for_secrets(component, name, holds)
             || holds == Holds::Value && self.flow.used_as_secrets.contains(name);
-        let is_doubtful = |text: &str| match holds {
-            Holds::Header => !is_harmless_header(name) && !is_ordinary(text),
-            _ => false,
-        };
-        let is_secret = |text: &String| is_for_secrets || is_doubtful(text);
+        let is_doubtful = holds == Holds::Header && !is_harmless_header(name);
+        let is_secret = |text: &String| is_for_secrets || is_doubtful && !is_ordinary(text);
         if value.starts_with("enc{") || own_texts(value).iter().any(is_secret) {
-            return Finding::Whole;
+            return vec![(0..value.len(), name)];
         }
         let program =
             ["Command Path", "Command"].iter().find_map(|it| component.properties.get(*it));
         let mut places = in_text(value, holds, program.map_or("", String::as_str));
         places.retain(|(span, _)| !is_in_reference(value, span.start));
-        Finding::Parts(places)
+        places
     }
 }
 
@@ -247,22 +233,14 @@ pub fn is_in(value: &str) -> bool {
 
 /// Free text, such as a name or a comment, without what looks like a secret.
 pub fn masked(text: &str) -> String {
-    let (mut shown, mut at) = (String::new(), 0);
-    for (span, _) in in_text(text, Holds::Arguments, "") {
-        shown.extend([&text[at..span.start], MASK]);
-        at = span.end;
-    }
-    shown + &text[at..]
+    let places = in_text(text, Holds::Arguments, "");
+    references::replaced(text, places.into_iter().map(|(span, _)| (span, MASK)))
 }
 
 /// The value of a property, with a mark where a secret was.
 pub fn shown(flow: &Flow, value: &str) -> String {
-    let (mut shown, mut at) = (String::new(), 0);
-    for reference in references::parameters(value, |name| flow.secrets.contains_key(name)) {
-        if flow.secrets.contains_key(reference.name) {
-            shown.extend([&value[at..reference.span.start], MASK]);
-            at = reference.span.end;
-        }
-    }
-    shown + &value[at..]
+    let is_secret = |name: &str| flow.secrets.contains_key(name);
+    let secrets =
+        references::parameters(value, is_secret).into_iter().filter(|it| is_secret(it.name));
+    references::replaced(value, secrets.map(|it| (it.span, MASK)))
 }

@@ -36,10 +36,12 @@ impl<'j> Settings<'_, 'j> {
 
     /// Whether `${name}`, on its own, is a variable of the flow and no attribute.
     pub fn is_variable(&self, expression: &str) -> bool {
-        references::lone_subject(expression).is_some_and(|name| {
-            self.job.flow.variable(self.component.group, name).is_some()
-                && !self.is_set_anywhere(name)
-        })
+        let name = references::lone_subject(expression);
+        name.is_some_and(|name| self.has_variable(name) && !self.is_set_anywhere(name))
+    }
+
+    pub(super) fn has_variable(&self, name: &str) -> bool {
+        self.job.flow.variable(self.component.group, name).is_some()
     }
 
     /// The names that expressions of the flow read, and that no property sets.
@@ -77,8 +79,7 @@ impl<'j> Settings<'_, 'j> {
         let is_set = |component: &Component| {
             let is_named = component.properties.contains_key(name)
                 && (self.sets_attributes(component) || component.type_name == "EvaluateJsonPath");
-            let declared = self.job.catalog.processor(&component.type_name);
-            is_named || name != "mime.type" && declared.is_some_and(|(_, it)| it.may_write(name))
+            is_named || name != "mime.type" && self.writes(component, name)
         };
         let judge = |component: &Component| match () {
             _ if deletes_attributes(component) || component.type_name.starts_with("Merge") => {
@@ -87,20 +88,18 @@ impl<'j> Settings<'_, 'j> {
             _ if is_set(component) => Trace::Found(()),
             _ => Trace::Further,
         };
-        CORE_ATTRIBUTES.contains(&name)
-            || PROPERTIES.contains(&name)
-            || self.job.flow.variable(self.component.group, name).is_some()
-            || self.trace(judge).is_some()
+        is_built_in(name) || self.has_variable(name) || self.trace(judge).is_some()
     }
 
     pub(super) fn may_be_attribute(&self, name: &str) -> bool {
         // Processors name their own attributes with a dot, as in file.owner.
-        let is_variable = self.job.flow.variable(self.component.group, name).is_some();
-        self.has_input()
-            && (self.is_set_anywhere(name)
-                || CORE_ATTRIBUTES.contains(&name)
-                || PROPERTIES.contains(&name)
-                || name.contains('.') && !is_variable)
+        let is_dotted = name.contains('.') && !self.has_variable(name);
+        self.has_input() && (self.is_set_anywhere(name) || is_built_in(name) || is_dotted)
+    }
+
+    /// Whether `component` is declared to set or remove the attribute `name` of its own accord.
+    fn writes(&self, component: &Component, name: &str) -> bool {
+        self.job.catalog.processor(&component.type_name).is_some_and(|it| it.1.may_write(name))
     }
 
     fn sets_attributes(&self, component: &Component) -> bool {
@@ -119,11 +118,14 @@ impl<'j> Settings<'_, 'j> {
     /// Whether a processor may set the attribute `name`, going by the properties of all.
     pub(super) fn is_set_anywhere(&self, name: &str) -> bool {
         self.job.flow.components.iter().any(|component| {
-            let declared = self.job.catalog.processor(&component.type_name);
-            declared.is_some_and(|(_, it)| it.may_write(name))
+            self.writes(component, name)
                 || component.properties.iter().any(|(key, value)| key == name || value == name)
         })
     }
+}
+
+fn is_built_in(name: &str) -> bool {
+    CORE_ATTRIBUTES.contains(&name) || PROPERTIES.contains(&name)
 }
 
 fn deletes_attributes(component: &Component) -> bool {

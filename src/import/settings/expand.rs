@@ -49,6 +49,11 @@ fn parameter(flow: &Flow, group: usize, name: &str, variables: &mut Variables) -
     define(flow, variables, "parameter", name, value, is_sensitive)
 }
 
+/// None if the flow has no such variable.
+fn variable(flow: &Flow, group: usize, name: &str, variables: &mut Variables) -> Option<Variable> {
+    Some(define(flow, variables, "variable", name, Some(flow.variable(group, name)?), false))
+}
+
 /// What NiFi tells an expression about the field in hand, or what only the environment holds.
 fn is_about_record(name: &str) -> bool {
     name.starts_with("field.")
@@ -70,8 +75,7 @@ pub fn exports_for(
             exports.extend(variable.map(|it| (format!("#{{{name}}}"), Word::exported(&it.name))));
         }
         for name in references::subjects(source).into_iter().map(|it| it.name) {
-            let value = flow.variable(group, name);
-            let variable = value.map(|_| define(flow, variables, "variable", name, value, false));
+            let variable = variable(flow, group, name, variables);
             exports.extend(variable.map(|it| (format!("${{{name}}}"), Word::exported(&it.name))));
         }
     }
@@ -113,21 +117,12 @@ impl Settings<'_, '_> {
 
     /// `source` with the values of those parameters that pass `test` written into it.
     pub fn inline(&self, source: &str, test: impl Fn(&str) -> bool) -> String {
-        let (mut text, mut at) = (String::new(), 0);
-        for ParameterReference { span, name, hashes } in self.parameters_in(source) {
-            let value = self
-                .job
-                .flow
-                .parameter(self.component.group, name)
-                .and_then(|it| it.value.as_ref());
-            if let Some(value) =
-                value.filter(|it| hashes == 1 && test(it) && !self.parameter(name).is_secret)
-            {
-                text.extend([&source[at..span.start], value]);
-                at = span.end;
-            }
-        }
-        text + &source[at..]
+        let edits = self.parameters_in(source).into_iter().filter_map(|it| {
+            let value = self.job.flow.parameter(self.component.group, it.name)?.value.as_ref()?;
+            let is_inlined = it.hashes == 1 && test(value) && !self.parameter(it.name).is_secret;
+            is_inlined.then_some((it.span, value))
+        });
+        references::replaced(source, edits)
     }
 
     fn parameters_in<'t>(&self, text: &'t str) -> Vec<ParameterReference<'t>> {
@@ -142,15 +137,7 @@ impl Settings<'_, '_> {
     }
 
     fn variable(&self, name: &str) -> Option<Variable> {
-        let value = self.job.flow.variable(self.component.group, name)?;
-        Some(define(
-            self.job.flow,
-            &mut self.job.variables.borrow_mut(),
-            "variable",
-            name,
-            Some(value),
-            false,
-        ))
+        variable(self.job.flow, self.component.group, name, &mut self.job.variables.borrow_mut())
     }
 
     /// The value of `${name}`, if it is the same for all FlowFiles that come here.
@@ -189,15 +176,15 @@ impl Settings<'_, '_> {
         };
         let (mut word, mut at) = (Word::default(), 0);
         for ParameterReference { span, name, hashes } in self.parameters_in(text) {
-            word.push_str(&text[at..span.start]);
+            word.append(&text[at..span.start]);
             at = span.end;
             if hashes % 2 == 1 {
-                word.push_str(&"#".repeat(hashes / 2));
+                word.append("#".repeat(hashes / 2));
                 word.append(refer(self.parameter(name)));
             } else {
                 // An expression halves the hashes by itself.
                 let halved = if syntax == Syntax::Expression { 0 } else { hashes / 2 };
-                word.push_str(&text[span.start + halved..span.end]);
+                word.append(&text[span.start + halved..span.end]);
             }
         }
         word.then(&text[at..])
@@ -252,9 +239,9 @@ impl Settings<'_, '_> {
         if let Some(value) = references::lone_subject(source).and_then(|it| self.fixed_value(it)) {
             return value;
         }
-        let is_attribute =
-            |name: &str| self.job.flow.variable(self.component.group, name).is_none();
-        if self.has_input() && references::subjects(source).iter().any(|it| is_attribute(it.name)) {
+        if self.has_input()
+            && references::subjects(source).iter().any(|it| !self.has_variable(it.name))
+        {
             self.refuse(name, "it depends on an attribute, but the flag has one value for a run");
         }
         let expression = self.expand_expression(source, Syntax::Expression);

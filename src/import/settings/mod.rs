@@ -14,7 +14,7 @@ use super::secrets;
 use super::step::Argument;
 use super::variables::{self, Value, Variables};
 use super::wiring::{Trace, Wiring};
-use super::word::{Piece, Word};
+use super::word::Word;
 use crate::cli::is_spelling_of;
 use crate::flowfile::check_settable;
 use crate::text::excerpt;
@@ -109,7 +109,7 @@ impl<'a, 'j> Settings<'a, 'j> {
     }
 
     fn is_default(&self, name: &str, value: &str) -> bool {
-        // Spaces mean nothing in `0 B`, but all in a separator.
+        // `0 B` equals `0B`, but a separator that is a space must not equal an empty one.
         let letters = |text: &str| match text.trim() {
             "" => text.to_owned(),
             _ => text.replace(' ', "").to_lowercase(),
@@ -171,6 +171,11 @@ impl<'a, 'j> Settings<'a, 'j> {
         self.job.variables.borrow().default_of(word)
     }
 
+    /// What the property `name` comes to with the flow's own values, though the script may vary it.
+    pub fn present_value(&self, name: &str) -> Option<String> {
+        self.default_of(&self.word(name)?)
+    }
+
     /// Refuses the property if `parse` refuses the value that `word` has in the flow.
     pub fn check<T, E: std::fmt::Display>(
         &self,
@@ -178,7 +183,8 @@ impl<'a, 'j> Settings<'a, 'j> {
         word: &Word,
         parse: impl Fn(&str) -> Result<T, E>,
     ) {
-        // The script's variables are not set yet, which only a parameter would be refused for.
+        // The script's variables are not set here. An expression that reads one as a parameter would
+        // be refused, so it is checked as if it read an attribute.
         let sample = self.default_of(word).map(|text| text.replace("#{FLOW_", "${FLOW_"));
         if let Some(Err(error)) = sample.map(|text| parse(&text)) {
             self.refuse(name, format!("{error:#}").lines().next().unwrap_or_default());
@@ -221,11 +227,15 @@ impl<'a, 'j> Settings<'a, 'j> {
         Some(Settings::new(self.job, service, declaration?))
     }
 
+    /// As [`service`](Self::service), for a property that need not be set.
+    pub fn optional_service(&self, name: &str, known: &'static Declaration) -> Option<Self> {
+        self.is_set(name).then(|| self.service(name, &[known]))?
+    }
+
     /// The name of the service that the property `name` refers to, if the file lacks it.
     pub fn absent_service(&self, name: &str) -> Option<String> {
         let (id, flow) = (self.values.get(name).filter(|it| !it.is_empty())?, self.job.flow);
-        let is_known = |id: &str| flow.services.contains_key(id);
-        let is_present = self.default_of(&self.word(name)?).is_some_and(|id| is_known(&id));
+        let is_present = self.present_value(name).is_some_and(|id| flow.services.contains_key(&id));
         (!is_present).then(|| flow.absent_services.get(*id).cloned().unwrap_or(id.to_string()))
     }
 
@@ -271,6 +281,13 @@ impl<'a, 'j> Settings<'a, 'j> {
         let mut meant = outgoing.filter(|(name, _)| is_spelling_of(relationship, name));
         let (Some((_, next)), None) = (meant.next(), meant.next()) else { return None };
         (wiring.incoming[*next].len() == 1).then(|| &flow.components[*next])
+    }
+
+    /// The processor right before this one, if it is of this type and the only one.
+    pub fn predecessor(&self, type_name: &str) -> Option<&'j Component> {
+        let (first, others) = self.job.wiring.incoming[self.job.processor].split_first()?;
+        let found = &self.job.flow.components[*first];
+        (others.iter().all(|it| it == first) && found.type_name == type_name).then_some(found)
     }
 
     /// The one value that `judge` finds on every way that leads to this processor.
@@ -346,7 +363,7 @@ impl<'a, 'j> Settings<'a, 'j> {
 
 /// The `#{...}` with which an expression reads a variable of the script.
 pub fn parameter_for(variable: &str) -> Word {
-    Word::from(format!("#{{{variable}}}")).then(Piece::Exported(variable.to_owned()))
+    Word::from(format!("#{{{variable}}}")).then(Word::exported(variable))
 }
 
 fn add_once(list: &RefCell<Vec<String>>, text: String) {

@@ -7,7 +7,7 @@ use crate::import::{
     Chain, Declaration, Holds, Input, Processor, Property, Settings, Step, Syntax, Word,
 };
 use crate::tools::es_put::nifi::add_client;
-use crate::tools::shared::nifi::{attribute, set_attribute, set_content, trigger};
+use crate::tools::shared::nifi::{attribute, set_attribute, set_content};
 
 const SPLIT: &str = "Search Results Split";
 const FORMAT: &str = "Search Results Format";
@@ -131,7 +131,7 @@ fn one_page(settings: &Settings, mut access: Step) -> Chain {
     let path = if settings.is(FORMAT, "FULL") { "$.hits.hits" } else { "$.hits.hits[*]._source" };
     let query =
         settings.expand("Query", settings.source("Query").unwrap_or("{}"), Syntax::Expression);
-    let mut steps = Vec::from_iter((!settings.has_input()).then(trigger));
+    let mut steps = Vec::from_iter((!settings.has_input()).then(Step::trigger));
     steps.extend([set_content(query), search]);
     let (mut split, mut pick, mut filter) =
         (Step::new("splitjson"), Step::new("evaluatejsonpath"), Step::new("routeonattribute"));

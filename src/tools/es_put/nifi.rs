@@ -4,7 +4,9 @@ use crate::import::declaration::{custom, flag, ignored, unsupported};
 use crate::import::{
     Argument, Chain, Declaration, Processor, Property, Settings, Step, Syntax, Value, Word,
 };
-use crate::tools::shared::nifi::{SSL_CONTEXT_SERVICE, SSL_SERVICE, add_certificates};
+use crate::tools::shared::nifi::{
+    SSL_CONTEXT_SERVICE, SSL_SERVICE, add_certificates, give_variables,
+};
 use crate::tools::shared::records::nifi::{Reader, from_json, to_lines};
 
 const TARGET: &[Property] = &[
@@ -351,14 +353,8 @@ fn add_access(
         }
         (None, None) => Vec::new(),
     };
-    if url == "ES_URL" && credentials.iter().all(|(name, variable)| name == variable) {
-        step.needs.extend(credentials.iter().map(|(name, _)| Word::exported(name)));
-    } else {
-        for name in ["ES_USER", "ES_PASSWORD", "ES_API_KEY", "ES_BEARER_TOKEN"] {
-            let own = credentials.iter().find(|(wanted, _)| *wanted == name);
-            step.environment
-                .push((name, own.map(|(_, it)| Word::variable(it)).unwrap_or_default()));
-        }
-    }
+    let own = |name| credentials.iter().find(|it| it.0 == name).map(|it| it.1.clone());
+    let read = ["ES_USER", "ES_PASSWORD", "ES_API_KEY", "ES_BEARER_TOKEN"];
+    give_variables(step, url == "ES_URL", &read.map(|name| (name, own(name))));
     add_certificates(settings, step);
 }

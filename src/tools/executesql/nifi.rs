@@ -2,14 +2,13 @@
 
 use crate::import::declaration::{custom, flag, ignored, unsupported};
 use crate::import::{
-    Chain, Component, Declaration, Holds, Input, Processor, Property, Settings, Step, Syntax,
-    Trace, Word,
+    Chain, Declaration, Holds, Input, Processor, Property, Settings, Step, Syntax, Word,
 };
 use crate::tools::putdatabaserecord::nifi::CONVERT_JSON_TO_SQL;
 use crate::tools::shared::nifi::pool::{
-    DIALECT, POOL, POOL_PROPERTY, add_database, check_dialect, statement,
+    DIALECT, POOL, POOL_PROPERTY, add_database, check_dialect, sink, statement,
 };
-use crate::tools::shared::nifi::{sql, trigger, unless_empty};
+use crate::tools::shared::nifi::{sql, unless_empty};
 use crate::tools::shared::records::nifi::Writer;
 
 const NORMALIZE: &str = "Normalize Table/Column Names";
@@ -152,22 +151,6 @@ pub const PROCESSORS: &[Processor] = &[
     Processor { translate: put, ..Processor::new(Declaration::new(&["PutSQL"], &[PUT_SQL])) },
 ];
 
-const RETRYING: Option<&str> = Some("a lost connection ends the run, and the next one tries again");
-
-/// The processor right before this one, if it is of this type and the only one.
-fn predecessor<'j>(settings: &Settings<'_, 'j>, type_name: &str) -> Option<&'j Component> {
-    let found = settings.trace(|it| Trace::Found(Same(it)))?;
-    (found.0.type_name == type_name).then_some(found.0)
-}
-
-struct Same<'a>(&'a Component);
-
-impl PartialEq for Same<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
 fn add_statement(settings: &Settings, name: &str, step: &mut Step) {
     match settings.source(name).filter(|it| !it.trim().is_empty()) {
         Some(source) => {
@@ -200,7 +183,7 @@ fn with_writer(settings: &Settings, mut step: Step) -> Vec<Step> {
 }
 
 fn execute(settings: &Settings, mut step: Step) -> Chain {
-    if !settings.is_set(QUERY) && predecessor(settings, "GenerateTableFetch").is_some() {
+    if !settings.is_set(QUERY) && settings.predecessor("GenerateTableFetch").is_some() {
         return Chain::passing("success");
     }
     add_statement(settings, QUERY, &mut step);
@@ -212,11 +195,11 @@ fn execute(settings: &Settings, mut step: Step) -> Chain {
         arguments
             .operand(settings.attribute(name, settings.expand(name, source, Syntax::Expression)));
     }
-    let mut steps = Vec::from_iter(Some(arguments).filter(|it| !it.arguments.is_empty()));
+    let mut steps = Vec::from_iter(arguments.if_needed());
     if !settings.has_input() && steps.is_empty() {
         step.switch("--no-input").switch("--receipts");
     } else if !settings.has_input() {
-        steps.insert(0, trigger());
+        steps.insert(0, Step::trigger());
     } else if !settings.is_connected("success") {
         step.switch("--sink").is_sink = true;
     }
@@ -236,7 +219,7 @@ fn put(settings: &Settings, mut step: Step) -> Chain {
     }
     let is_atomic = settings.is("Support Fragmented Transactions", "true");
     let converter =
-        predecessor(settings, "ConvertJSONToSQL").filter(|_| !settings.is_set("SQL Statement"));
+        settings.predecessor("ConvertJSONToSQL").filter(|_| !settings.is_set("SQL Statement"));
     if let Some(converter) = converter.and_then(|it| settings.of(it, &CONVERT_JSON_TO_SQL)) {
         step = crate::tools::putdatabaserecord::nifi::of_json(&converter);
         add_database(settings, step.switch_if(is_atomic, "--all-or-nothing"));
@@ -254,7 +237,7 @@ fn put(settings: &Settings, mut step: Step) -> Chain {
             );
         }
     }
-    Chain { unused: vec!["retry"], retrying: RETRYING, ..Step { is_sink: true, ..step }.into() }
+    sink(step)
 }
 
 /// Adds the SELECT and its cursor. `table` is what it selects from.
@@ -287,7 +270,7 @@ fn select(settings: &Settings, step: &mut Step, table: Word, order: Option<Word>
         settings.refuse(CURSOR, "a cursor is one column");
     }
     step.has_cursor = cursor.is_some();
-    step.topic = settings.word(TABLE).and_then(|it| settings.default_of(&it));
+    step.topic = settings.present_value(TABLE);
     step.operand(sql)
         .switch("--no-input")
         .switch("--receipts")
@@ -308,7 +291,7 @@ fn finish_fetch(
     for (name, value) in attributes.into_iter().filter(|(name, _)| settings.may_be_read(name)) {
         update.operand(settings.assignment(&name, value));
     }
-    steps.extend(Some(update).filter(|it| !it.arguments.is_empty()));
+    steps.extend(update.if_needed());
     Chain { unused: vec!["failure"], ..steps.into() }.giving("success")
 }
 

@@ -1,13 +1,14 @@
 //! ExtractText.
 
 use crate::import::declaration::{custom, flag, switch, unsupported};
-use crate::import::{
-    Chain, Declaration, Effect, Holds, Processor, Property, Settings, Step, Syntax, Word,
-};
+use crate::import::{Chain, Declaration, Holds, Processor, Property, Settings, Step, Syntax, Word};
 use crate::java::regex::Regex;
 use crate::tools::shared::nifi::{CHARACTER_SET, MAXIMUM_BUFFER_SIZE};
 
-/// Each is what it becomes at the start of the regex.
+/// What each of [`INLINE_FLAGS`] puts at the start of the regex.
+const PREFIXES: [&str; INLINE_FLAGS.len()] =
+    ["(?i)", "(?s)", "(?m)", "(?d)", "(?u)", "(?U)", "(?x)", r"\Q"];
+
 const INLINE_FLAGS: &[Property] = &[
     custom("Enable Case-insensitive Matching", "`(?i)`").default("false"),
     custom("Enable DOTALL Mode", "`(?s)`").default("false"),
@@ -40,11 +41,8 @@ pub const PROCESSORS: &[Processor] = &[Processor {
 }];
 
 fn translate(settings: &Settings, mut step: Step) -> Chain {
-    let inline_flags = INLINE_FLAGS.iter().filter_map(|property| match property.effect {
-        Effect::Custom(code) if settings.is(property.name, "true") => Some(code.trim_matches('`')),
-        _ => None,
-    });
-    let prefix = Word::from(inline_flags.collect::<String>());
+    let set = INLINE_FLAGS.iter().zip(PREFIXES).filter(|(it, _)| settings.is(it.name, "true"));
+    let prefix = Word::from(set.map(|(_, prefix)| prefix).collect::<String>());
     for (name, source) in settings.dynamic() {
         let regex = prefix.clone().then(settings.expand(name, source, Syntax::Setting));
         settings.check(name, &regex, Regex::new);

@@ -50,6 +50,5 @@ fn translate(settings: &Settings, mut step: Step) -> Chain {
         settings.word("Mime Type").map(|it| settings.assignment("mime.type", it)),
     );
     step.switch("--receipts");
-    let update = Some(update).filter(|it| !it.arguments.is_empty());
-    Vec::from_iter([step].into_iter().chain(update)).into()
+    Vec::from_iter([step].into_iter().chain(update.if_needed())).into()
 }

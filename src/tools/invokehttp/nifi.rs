@@ -9,7 +9,7 @@ use crate::import::{
 };
 use crate::text::is_secret_name;
 use crate::tools::shared::nifi::{
-    SSL_CONTEXT_SERVICE, SSL_SERVICE, add_certificates, add_jobs, set_attribute, trigger,
+    SSL_CONTEXT_SERVICE, SSL_SERVICE, add_certificates, add_jobs, set_attribute,
 };
 
 const SHARED: &[Property] = &[
@@ -186,7 +186,7 @@ fn invoke_http(settings: &Settings, mut step: Step) -> Chain {
         add_jobs(settings, &mut step);
     } else if attribute.is_some() {
         // NiFi makes an empty request of its own, to hold the attribute.
-        steps.push(trigger());
+        steps.push(Step::trigger());
     } else {
         step.switch("--no-input").switch("--receipts");
         // As in NiFi, there is no request to pass on.
@@ -228,8 +228,7 @@ fn invoke_http(settings: &Settings, mut step: Step) -> Chain {
 }
 
 fn has_method(settings: &Settings, method: &str) -> bool {
-    let own = settings.word("HTTP Method").and_then(|it| settings.default_of(&it));
-    own.is_some_and(|it| it.eq_ignore_ascii_case(method))
+    settings.present_value("HTTP Method").is_some_and(|it| it.eq_ignore_ascii_case(method))
 }
 
 fn get_http(settings: &Settings, mut step: Step) -> Chain {
@@ -299,9 +298,7 @@ fn add_attributes(settings: &Settings, step: &mut Step, name: &str) {
 }
 
 fn add_proxy(settings: &Settings, step: &mut Step) {
-    let name = "Proxy Configuration Service";
-    let service =
-        settings.is_set(name).then(|| settings.service(name, &[&PROXY_SERVICE])).flatten();
+    let service = settings.optional_service("Proxy Configuration Service", &PROXY_SERVICE);
     let proxy = service.as_ref().unwrap_or(settings);
     let Some(host) = proxy.word("Proxy Host").filter(|_| !proxy.is("Proxy Type", "DIRECT")) else {
         return;

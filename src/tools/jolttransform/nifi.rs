@@ -6,7 +6,7 @@ use crate::import::{
 };
 use crate::tools::shared::nifi::MAX_STRING_LENGTH;
 use crate::tools::shared::records::nifi::{
-    READER_AND_WRITER, Reader, SERVICES, Writer, from_json, to_lines,
+    READER_AND_WRITER, Reader, Writer, from_json, processor, to_lines,
 };
 
 const SPECIFICATION: &str = "Jolt Specification";
@@ -38,12 +38,7 @@ pub const PROCESSORS: &[Processor] = &[
         translate: |settings, step| with_specification(settings, step).into(),
         ..Processor::new(Declaration::new(&["JoltTransformJSON"], &[JOLT, JSON]))
     },
-    Processor {
-        writes: &["mime.type", "record.count"],
-        services: SERVICES,
-        translate: records,
-        ..Processor::new(Declaration::new(&["JoltTransformRecord"], &[JOLT, READER_AND_WRITER]))
-    },
+    processor(Declaration::new(&["JoltTransformRecord"], &[JOLT, READER_AND_WRITER]), records),
 ];
 
 fn records(settings: &Settings, step: Step) -> Chain {

@@ -2,10 +2,11 @@
 
 use crate::import::declaration::{custom, flag, ignored, unsupported};
 use crate::import::{
-    Argument, Chain, Declaration, Processor, Property, Settings, Step, Syntax, Word,
+    Argument, Chain, Declaration, Processor, Property, Settings, Step, Syntax, Word, stretches,
 };
+use crate::tools::shared::nifi::escaped;
 use crate::tools::shared::records::nifi::{
-    READER_AND_WRITER, SERVICES, from_json, reader_and_writer, to_lines,
+    READER_AND_WRITER, from_json, processor, reader_and_writer, to_lines,
 };
 
 const BINS: &[Property] = &[
@@ -60,15 +61,11 @@ pub const PROCESSORS: &[Processor] = &[
         translate: merge_content,
         ..Processor::new(Declaration::new(&["MergeContent"], &[BINS, MERGE_CONTENT]))
     },
-    Processor {
-        services: SERVICES,
-        writes: &["filename", "mime.type", "merge.", "record.count"],
-        translate: merge_record,
-        ..Processor::new(Declaration::new(
-            &["MergeRecord"],
-            &[READER_AND_WRITER, BINS, MERGE_RECORD],
-        ))
-    },
+    processor(
+        Declaration::new(&["MergeRecord"], &[READER_AND_WRITER, BINS, MERGE_RECORD]),
+        merge_record,
+    )
+    .writing(&["filename", "mime.type", "merge.", "record.count"]),
 ];
 
 /// Drops the limits that have no effect in NiFi under the strategy.
@@ -115,7 +112,11 @@ fn add_delimiters(settings: &Settings, step: &mut Step) {
             "Text" => {
                 // A backslash in a parameter's value would be taken for an escape too.
                 let source = settings.inline(source, |value| value.contains('\\'));
-                step.flag(flag, escaped(settings, name, &source));
+                let text = |(text, is_expression): (&str, _)| {
+                    if is_expression { text.to_owned() } else { escaped(text) }
+                };
+                let source: String = stretches(&source).into_iter().map(text).collect();
+                step.flag(flag, settings.expand(name, &source, Syntax::Expression));
             }
             "Filename" => {
                 step.flag(flag, settings.expand(name, source, Syntax::Setting));
@@ -127,22 +128,6 @@ fn add_delimiters(settings: &Settings, step: &mut Step) {
     step.switch_if(has_files, "--delimiter-files");
     // Without one, the command would keep lines apart and join tables.
     step.flag_for("--demarcator", (!step.has("--demarcator")).then(Word::default));
-}
-
-/// Writes the text outside expressions with the command's escapes.
-fn escaped(settings: &Settings, name: &str, source: &str) -> Word {
-    let stretches =
-        crate::import::stretches(source).into_iter().map(
-            |(text, is_expression)| match is_expression {
-                true => text.to_owned(),
-                false => text
-                    .replace('\\', r"\\")
-                    .replace('\n', r"\n")
-                    .replace('\r', r"\r")
-                    .replace('\t', r"\t"),
-            },
-        );
-    settings.expand(name, &stretches.collect::<String>(), Syntax::Expression)
 }
 
 /// Records are merged as lines of JSON, which can simply be joined.

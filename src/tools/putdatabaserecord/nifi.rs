@@ -2,7 +2,9 @@
 
 use crate::import::declaration::{custom, flag, ignored, unsupported};
 use crate::import::{Chain, Declaration, Processor, Property, Settings, Step, Word};
-use crate::tools::shared::nifi::pool::{DIALECT, POOL, POOL_PROPERTY, add_database, check_dialect};
+use crate::tools::shared::nifi::pool::{
+    DIALECT, POOL, POOL_PROPERTY, add_database, check_dialect, sink,
+};
 use crate::tools::shared::records::nifi::Reader;
 
 const OPERATION: &str = "Statement Type";
@@ -121,8 +123,7 @@ fn put_records(settings: &Settings, mut step: Step) -> Chain {
     add_database(settings, &mut step);
     // The columns say what the types are.
     Reader::of(settings).without_inference().start(&mut step);
-    let retrying = Some("a lost connection ends the run, and the next one tries again");
-    Chain { unused: vec!["retry"], retrying, ..Step { is_sink: true, ..step }.into() }
+    sink(step)
 }
 
 /// The step that stores what a ConvertJSONToSQL gets, but for its database.

@@ -5,10 +5,11 @@ use super::{ROUTE, SUCCESS};
 use crate::cli::Routing;
 use crate::import::declaration::ignored;
 use crate::import::{Chain, Declaration, Holds, Lead, Processor, Property, Settings, Step, Word};
-use crate::tools::shared::nifi::sql::{Kind, Token, tokens};
+use crate::sql::lex::{Class, Token};
+use crate::tools::shared::nifi::sql::tokens;
 use crate::tools::shared::nifi::{fork, pool, route_names};
 use crate::tools::shared::records::nifi::{
-    READER_AND_WRITER, SERVICES, ZERO_RECORDS, reader_and_writer,
+    READER_AND_WRITER, ZERO_RECORDS, processor, reader_and_writer,
 };
 
 const QUERY_RECORD: &[Property] = &[
@@ -18,15 +19,12 @@ const QUERY_RECORD: &[Property] = &[
     ignored("Cache Schema").was(&["cache-schema"]).default("true"),
 ];
 
-pub const PROCESSORS: &[Processor] = &[Processor {
-    writes: &[ROUTE, "mime.type", "record.count"],
-    services: SERVICES,
+pub const PROCESSORS: &[Processor] = &[processor(
+    Declaration::new(&["QueryRecord"], &[READER_AND_WRITER, QUERY_RECORD])
+        .with_dynamic("`--query NAME=SQL`, or SQL if it is the only one", Holds::Code),
     translate,
-    ..Processor::new(
-        Declaration::new(&["QueryRecord"], &[READER_AND_WRITER, QUERY_RECORD])
-            .with_dynamic("`--query NAME=SQL`, or SQL if it is the only one", Holds::Code),
-    )
-}];
+)
+.writing(&[ROUTE, "mime.type", "record.count"])];
 
 /// The functions that give the same in both, and the keywords that a bracket may follow.
 const BEFORE_A_BRACKET: &str = "abs ceil ceiling floor round truncate mod sign power sqrt exp ln log10 \
@@ -41,10 +39,6 @@ const FOREIGN: &str = "interval current_date current_time current_timestamp loca
     lateral tablesample grouping match_recognize pivot unpivot multiset";
 const FOREIGN_TYPES: &str = "date time timestamp char character binary varbinary";
 
-fn is_listed(token: &Token, list: &str) -> bool {
-    token.kind == Kind::Word && list.split_whitespace().any(|word| token.is(word))
-}
-
 fn translate(settings: &Settings, mut step: Step) -> Chain {
     let (reader, writer) = reader_and_writer(settings);
     let (has_times, keeps_empty) = (reader.has_times, settings.is(ZERO_RECORDS.name, "true"));
@@ -56,7 +50,7 @@ fn translate(settings: &Settings, mut step: Step) -> Chain {
     // The command would order a column of digits as numbers.
     step.flag_for("--type", reader.is_all_text.then(|| "/*=string".into()));
     reader.start(&mut step);
-    let calculates = |sql: &str| tokens(sql).iter().any(|it| it.is_among(&["/", "AVG"]));
+    let calculates = |sql: &str| tokens(sql).iter().any(|it| it.is("/ AVG"));
     step.switch_if(settings.dynamic().iter().any(|(_, sql)| calculates(sql)), "--nifi-arithmetic");
     step.drop_switch("--allow-empty").switch_if(keeps_empty, "--allow-empty");
     if let ([only], true, false) = (&queries[..], keeps_empty, settings.may_be_read(ROUTE)) {
@@ -118,27 +112,26 @@ fn same_meaning(sql: &str) -> Result<String, String> {
     let mut levels: Vec<Option<(usize, Vec<Token>)>> = vec![None];
     let mut last: Option<&Token> = None;
     for (at, token) in all.iter().enumerate() {
-        if token.kind == Kind::Space {
+        if token.class == Class::Blank {
             rewritten += token.text;
             continue;
         }
-        let next = all[at + 1..].iter().find(|it| it.kind != Kind::Space);
-        let is_call = token.kind == Kind::Word && next.is_some_and(|it| it.is("("));
-        let is_type = last.is_some_and(|it| it.is("AS"))
-            && next.is_some_and(|it| it.is_among(&["(", ")"]))
-            || next.is_some_and(|it| it.kind == Kind::Text);
-        if is_call && !is_listed(token, BEFORE_A_BRACKET)
-            || is_listed(token, FOREIGN)
-            || is_type && is_listed(token, FOREIGN_TYPES)
+        let next = all[at + 1..].iter().find(|it| it.class != Class::Blank);
+        let is_call = token.class == Class::Word && next.is_some_and(|it| it.is("("));
+        let is_type = last.is_some_and(|it| it.is("AS")) && next.is_some_and(|it| it.is("( )"))
+            || next.is_some_and(|it| it.class == Class::String);
+        if is_call && !token.is(BEFORE_A_BRACKET)
+            || token.is(FOREIGN)
+            || is_type && token.is(FOREIGN_TYPES)
         {
             return Err(format!("{} may mean something else in SQLite", token.text.to_uppercase()));
         }
-        if token.is_among(&[")", "]"]) && levels.len() > 1 {
+        if token.is(") ]") && levels.len() > 1 {
             levels.pop();
         }
         let is_top = levels.len() == 1;
         let column = levels.last_mut().expect("the query is a level");
-        let ends_column = token.is(",") || token.is("FROM");
+        let ends_column = token.is(", FROM");
         match column {
             _ if token.is("SELECT") => *column = Some((0, Vec::new())),
             Some((place, words)) if ends_column => {
@@ -148,11 +141,11 @@ fn same_meaning(sql: &str) -> Result<String, String> {
                 }
                 *column = token.is(",").then(|| (*place + 1, Vec::new()));
             }
-            Some((_, words)) if !token.is_among(&["DISTINCT", "ALL"]) => words.push(*token),
+            Some((_, words)) if !token.is("DISTINCT ALL") => words.push(*token),
             _ => {}
         }
         rewritten += token.text;
-        if token.is_among(&["(", "["]) {
+        if token.is("( [") {
             levels.push(None);
         } else if token.is("DESC") && !next.is_some_and(|it| it.is("NULLS")) {
             rewritten += " NULLS FIRST";
@@ -164,19 +157,18 @@ fn same_meaning(sql: &str) -> Result<String, String> {
 
 /// Whether a column of a SELECT is a field, or has an alias. `words` lack what is in brackets.
 fn has_name(words: &[Token]) -> bool {
-    let is_name = |it: &Token| match it.kind {
-        Kind::Word => {
-            !it.text.starts_with(|c: char| c.is_ascii_digit())
-                && !is_listed(it, "end null true false")
+    let is_name = |it: &Token| match it.class {
+        Class::Word => {
+            !it.text.starts_with(|c: char| c.is_ascii_digit()) && !it.is("end null true false")
         }
-        kind => kind == Kind::Name,
+        class => class == Class::QuotedName,
     };
     match words {
         [.., last] if last.is("*") => true,
         _ if words.iter().all(|it| is_name(it) || it.is(".")) => true,
         [.., before, last] => {
-            let is_operator = before.kind == Kind::Sign && !before.is_among(&[")", "]"])
-                || is_listed(before, "and or not like");
+            let is_operator =
+                before.class == Class::Mark && !before.is(") ]") || before.is("and or not like");
             is_name(last) && !is_operator
         }
         _ => false,

@@ -44,7 +44,7 @@ pub const PROCESSORS: &[Processor] = &[
 ];
 
 fn route_text(settings: &Settings, mut step: Step) -> Chain {
-    let strategy = settings.word("Matching Strategy").and_then(|it| settings.default_of(&it));
+    let strategy = settings.present_value("Matching Strategy");
     let takes_regexes = strategy.is_some_and(|it| it.contains("Regular"));
     let renames = add_patterns(settings, &mut step, "RouteText.Route", takes_regexes);
     if !settings.is_changed("Routing Strategy") {

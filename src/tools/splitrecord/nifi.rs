@@ -3,9 +3,7 @@
 use crate::import::declaration::{flag, ignored, unsupported};
 use crate::import::{Chain, Declaration, Holds, Processor, Property, Settings, Step, Syntax, Word};
 use crate::record::Assignment;
-use crate::tools::shared::records::nifi::{
-    READER_AND_WRITER, SERVICES, convert, reader_and_writer,
-};
+use crate::tools::shared::records::nifi::{self, READER_AND_WRITER, convert, reader_and_writer};
 
 const SIZE: &str = "Records Per Split";
 
@@ -18,7 +16,7 @@ const SPLIT_AVRO: &[Property] = &[
 
 const fn processor(declaration: Declaration, translate: fn(&Settings, Step) -> Chain) -> Processor {
     let writes = &["mime.type", "record.count", "fragment.", "segment.original.filename"];
-    Processor { writes, services: SERVICES, translate, ..Processor::new(declaration) }
+    nifi::processor(declaration, translate).writing(writes)
 }
 
 pub const PROCESSORS: &[Processor] = &[
@@ -40,8 +38,7 @@ pub const PROCESSORS: &[Processor] = &[
 fn split(settings: &Settings, mut step: Step) -> Chain {
     let (reader, mut writer) = reader_and_writer(settings);
     // NiFi writes a single record without an array around it.
-    let size = settings.word(SIZE).and_then(|size| settings.default_of(&size));
-    if size.is_some_and(|size| size.trim() == "1") {
+    if settings.present_value(SIZE).is_some_and(|size| size.trim() == "1") {
         writer.unwrap_single();
     }
     let has_times = reader.has_times;

@@ -2,6 +2,7 @@
 
 use crate::import::declaration::{custom, flag, switch};
 use crate::import::{Chain, Declaration, Processor, Property, Settings, Step};
+use crate::tools::shared::nifi::escaped;
 
 const SPLIT_TEXT: &[Property] = &[
     flag("Line Split Count", "--line-count"),
@@ -34,7 +35,7 @@ pub const PROCESSORS: &[Processor] = &[
 fn split_content(settings: &Settings, mut step: Step) -> Chain {
     let sequence = settings.choice("Byte Sequence").unwrap_or_default();
     let separator = if settings.is("Byte Sequence Format", "Text") {
-        sequence.replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t")
+        escaped(&sequence)
     } else {
         if !sequence.len().is_multiple_of(2) || !sequence.bytes().all(|it| it.is_ascii_hexdigit()) {
             settings.refuse("Byte Sequence", "it is not hexadecimal");

@@ -4,22 +4,18 @@ use crate::import::declaration::custom;
 use crate::import::{Chain, Declaration, Holds, Processor, Property, Settings, Step, Syntax};
 use crate::record::Assignment;
 use crate::tools::shared::records::nifi::{
-    READER_AND_WRITER, SERVICES, ZERO_RECORDS, convert_filled,
+    READER_AND_WRITER, ZERO_RECORDS, convert_filled, processor,
 };
 
 const STRATEGY: Property = custom("Replacement Value Strategy", "`--record-path`")
     .was(&["replacement-value-strategy"])
     .default("literal-value");
 
-pub const PROCESSORS: &[Processor] = &[Processor {
-    services: SERVICES,
-    writes: &["mime.type", "record.count"],
+pub const PROCESSORS: &[Processor] = &[processor(
+    Declaration::new(&["UpdateRecord"], &[READER_AND_WRITER, &[STRATEGY, ZERO_RECORDS]])
+        .with_dynamic("FIELD=EXPR, with `attribute.` before each attribute", Holds::Code),
     translate,
-    ..Processor::new(
-        Declaration::new(&["UpdateRecord"], &[READER_AND_WRITER, &[STRATEGY, ZERO_RECORDS]])
-            .with_dynamic("FIELD=EXPR, with `attribute.` before each attribute", Holds::Code),
-    )
-}];
+)];
 
 fn translate(settings: &Settings, mut step: Step) -> Chain {
     let has_paths = settings.is(STRATEGY.name, "record-path-value");

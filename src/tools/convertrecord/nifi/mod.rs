@@ -11,11 +11,10 @@ use crate::import::{
 };
 use crate::tools::shared::nifi::unless_empty;
 use crate::tools::shared::records::nifi::{
-    INFER, READER_AND_WRITER, Reader, SCHEMA, SERVICES, Schema, Writer, ZERO_RECORDS,
-    convert_filled, from_json, to_lines,
+    INFER, READER_AND_WRITER, Reader, SCHEMA, Schema, Writer, ZERO_RECORDS, convert_filled,
+    from_json, processor, to_lines,
 };
 
-const WRITES: &[&str] = &["mime.type", "record.count"];
 const CONVERT: &[&[Property]] = &[READER_AND_WRITER, &[ZERO_RECORDS]];
 const INVALID_WRITER: &str = "Record Writer for Invalid Records";
 
@@ -35,10 +34,6 @@ const FORK: &[Property] = &[
         .was(&["include-parent-fields"])
         .default("false"),
 ];
-
-const fn processor(declaration: Declaration, translate: fn(&Settings, Step) -> Chain) -> Processor {
-    Processor { writes: WRITES, services: SERVICES, translate, ..Processor::new(declaration) }
-}
 
 pub const PROCESSORS: &[Processor] = &[
     processor(Declaration::new(&["ConvertRecord"], CONVERT), convert),

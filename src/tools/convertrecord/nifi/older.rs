@@ -3,7 +3,9 @@
 use crate::import::declaration::{custom, flag, ignored, unsupported};
 use crate::import::{Chain, Declaration, Holds, Property, Settings, Step};
 use crate::tools::shared::nifi::set_attribute;
-use crate::tools::shared::records::nifi::{CSV_WRITING, Schema, csv_charset, csv_style};
+use crate::tools::shared::records::nifi::{
+    CSV_WRITING, PARQUET_LAYOUT, Schema, csv_charset, csv_style,
+};
 
 const KITE: &[Property] = &[
     ignored("Hadoop Configuration Resources").was(&["Hadoop configuration files"]),
@@ -55,16 +57,7 @@ pub const AVRO_TO_AVRO: Declaration = Declaration::new(
 
 pub const AVRO_TO_PARQUET: Declaration = Declaration::new(
     &["ConvertAvroToParquet"],
-    &[&[
-        ignored("Compression Type").default("UNCOMPRESSED"),
-        ignored("Row Group Size"),
-        ignored("Page Size"),
-        ignored("Dictionary Page Size"),
-        ignored("Max Padding Size"),
-        ignored("Enable Dictionary Encoding"),
-        ignored("Enable Validation"),
-        ignored("Writer Version"),
-    ]],
+    &[&[ignored("Compression Type").default("UNCOMPRESSED")], PARQUET_LAYOUT],
 );
 
 pub const EXCEL_TO_CSV: Declaration = Declaration::new(

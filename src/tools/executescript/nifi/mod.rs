@@ -8,7 +8,7 @@ use crate::import::declaration::{custom, flag, unsupported};
 use crate::import::{
     Chain, Declaration, Holds, Input, Processor, Property, Settings, Step, Syntax, stretches,
 };
-use crate::tools::shared::nifi::{add_jobs, set_attribute, trigger};
+use crate::tools::shared::nifi::{add_jobs, set_attribute};
 
 const SHARED: &[Property] = &[
     custom("Command Arguments", "ARG..., split once and not for each FlowFile")
@@ -105,7 +105,7 @@ fn process(settings: &Settings, mut step: Step) -> Chain {
     step.operand(settings.required("Command").unwrap_or_default());
     add_arguments(settings, &mut step);
     add_environment(settings, &mut step);
-    with_mime_type(settings, vec![trigger(), step])
+    with_mime_type(settings, vec![Step::trigger(), step])
 }
 
 fn argument_number(name: &str) -> Option<u32> {

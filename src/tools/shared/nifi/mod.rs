@@ -32,10 +32,7 @@ pub const SSL_SERVICE: Declaration = Declaration::new(
 
 /// Java's key stores cannot be read, so the user has to give the same certificates as PEM.
 pub fn add_certificates(settings: &Settings, step: &mut Step) {
-    let name = SSL_CONTEXT_SERVICE.name;
-    let Some(service) =
-        settings.is_set(name).then(|| settings.service(name, &[&SSL_SERVICE])).flatten()
-    else {
+    let Some(service) = settings.optional_service(SSL_CONTEXT_SERVICE.name, &SSL_SERVICE) else {
         return;
     };
     for (store, flag, variable, content) in [
@@ -84,11 +81,25 @@ pub fn attribute(name: &str, functions: &str) -> String {
     }
 }
 
-/// The source before a command that needs an input, where NiFi's processor does not.
-pub fn trigger() -> Step {
-    let mut step = Step::new("generateflowfile");
-    step.switch("--receipts");
-    step
+/// `text` for a flag that reads backslash escapes.
+pub fn escaped(text: &str) -> String {
+    text.replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r").replace('\t', r"\t")
+}
+
+/// Gives a command the variables that it reads, each from a variable of the script or else empty.
+/// Those of the first server are only exported, if they have the names that the command reads.
+pub fn give_variables(
+    step: &mut Step,
+    is_first: bool,
+    variables: &[(&'static str, Option<String>)],
+) {
+    if is_first && variables.iter().all(|(read, own)| own.as_ref().is_none_or(|it| it == read)) {
+        step.needs
+            .extend(variables.iter().filter_map(|(_, own)| own.as_deref().map(Word::exported)));
+    } else {
+        let value = |own: &Option<String>| own.as_deref().map(Word::variable).unwrap_or_default();
+        step.environment.extend(variables.iter().map(|(read, own)| (*read, value(own))));
+    }
 }
 
 /// A step that replaces the whole content.
@@ -123,11 +134,9 @@ pub fn unless_empty() -> Step {
 
 /// The last name in a path, as a word for what is there.
 pub fn last_name(path: &str) -> Option<String> {
-    let names = path.rsplit(['/', '\\']);
-    names
-        .into_iter()
-        .find(|name| !name.contains(['$', '{', '}']) && name.contains(char::is_alphabetic))
-        .map(str::to_owned)
+    let is_word =
+        |name: &&str| !name.contains(['$', '{', '}']) && name.contains(char::is_alphabetic);
+    path.rsplit(['/', '\\']).find(is_word).map(str::to_owned)
 }
 
 /// A step that sets one attribute.

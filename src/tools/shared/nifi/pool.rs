@@ -1,8 +1,8 @@
 //! Connection pools, as the variables from which the database commands learn their server.
 
-use super::sql;
+use super::{give_variables, sql};
 use crate::import::declaration::{custom, ignored, unsupported};
-use crate::import::{Declaration, Property, Settings, Step, Syntax, Value, Word};
+use crate::import::{Chain, Declaration, Property, Settings, Step, Syntax, Value, Word};
 
 const URL: &str = "Database Connection URL";
 const DRIVER: &str = "Database Driver Class Name";
@@ -83,7 +83,7 @@ pub fn add_database(settings: &Settings, step: &mut Step) {
     }
     let Some(pool) = settings.service(POOL_PROPERTY.name, &[&POOL]) else { return };
     step.arguments.extend(pool.arguments());
-    let driver = pool.word(DRIVER).and_then(|it| pool.default_of(&it)).unwrap_or_default();
+    let driver = pool.present_value(DRIVER).unwrap_or_default();
     let Some(url) = pool.word(URL) else {
         check_kind(&pool, &driver);
         pool.note(URL, "it is not set, so the script asks for it");
@@ -93,12 +93,8 @@ pub fn add_database(settings: &Settings, step: &mut Step) {
     let start = pool.default_of(&url).unwrap_or(url.start().to_owned()).to_lowercase();
     let kind = start.split(':').nth(1).unwrap_or(&driver);
     check_kind(&pool, kind);
-    set_server(
-        settings,
-        step,
-        Value::Default(url),
-        Some(&pool).filter(|_| !kind.contains("sqlite")),
-    );
+    let login = Some(&pool).filter(|_| !kind.contains("sqlite"));
+    set_server(settings, step, Value::Default(url), login);
 }
 
 fn check_kind(pool: &Settings, kind: &str) {
@@ -131,22 +127,21 @@ fn set_server(settings: &Settings, step: &mut Step, url: Value, login: Option<&S
     if let Some((pool, user)) = login.and_then(|pool| Some((pool, pool.word("Database User")?))) {
         let user = settings.define(&name("USER"), Value::Default(user));
         let is_parameter = |it: &str| it.starts_with(['#', '$']) && !pool.is_lifted(it);
-        let password = match pool
-            .word("Password")
-            .filter(|_| pool.source("Password").is_some_and(is_parameter))
-        {
+        let is_given = pool.source("Password").is_some_and(is_parameter);
+        let password = match pool.word("Password").filter(|_| is_given) {
             Some(word) => Value::Default(word),
             None => Value::Required(format!("the password of {user} for {url}")),
         };
         (variables[1].1, variables[2].1) =
             (Some(user), Some(settings.define(&name("PASSWORD"), password)));
     }
-    if variables.iter().all(|(own, variable)| variable.as_ref().is_none_or(|it| it == own)) {
-        step.needs.extend(variables.iter().filter_map(|(_, it)| it.as_deref().map(Word::exported)));
-    } else {
-        let value = |it: Option<String>| it.map(|name| Word::variable(&name)).unwrap_or_default();
-        step.environment.extend(variables.map(|(own, variable)| (own, value(variable))));
-    }
+    give_variables(step, url == "DATABASE_URL", &variables);
+}
+
+/// For a processor that ends in `step`, which writes to a database.
+pub fn sink(step: Step) -> Chain {
+    let retrying = Some("a lost connection ends the run, and the next one tries again");
+    Chain { unused: vec!["retry"], retrying, ..Step { is_sink: true, ..step }.into() }
 }
 
 /// The statement `source`, of the property `name`, for a command that binds its expressions.

@@ -5,11 +5,11 @@ mod schema;
 mod writer;
 
 use crate::import::declaration::custom;
-use crate::import::{Declaration, Property, Settings, Step, Word};
+use crate::import::{Chain, Declaration, Processor, Property, Settings, Step, Word};
 use crate::tools::shared::nifi::unless_empty;
 pub use reader::{INFER, Reader};
 pub use schema::{SCHEMA, Schema};
-pub use writer::{CSV_WRITING, Writer, csv_charset, csv_style};
+pub use writer::{CSV_WRITING, PARQUET_LAYOUT, Writer, csv_charset, csv_style};
 
 pub const READER_AND_WRITER: &[Property] = &[
     custom("Record Reader", "Its flags").was(&["record-reader", "jolt-record-record-reader"]),
@@ -21,7 +21,7 @@ pub const ZERO_RECORDS: Property =
         .was(&["include-zero-record-flowfiles"])
         .default("true");
 
-pub const SERVICES: &[&Declaration] = &[
+const SERVICES: &[&Declaration] = &[
     &reader::CSV,
     &reader::JSON,
     &reader::AVRO,
@@ -34,6 +34,15 @@ pub const SERVICES: &[&Declaration] = &[
     &writer::XML,
     &schema::REGISTRY,
 ];
+
+/// One that reads and writes records.
+pub const fn processor(
+    declaration: Declaration,
+    translate: fn(&Settings, Step) -> Chain,
+) -> Processor {
+    let writes = &["mime.type", "record.count"];
+    Processor { writes, services: SERVICES, translate, ..Processor::new(declaration) }
+}
 
 /// Those of the processor.
 pub fn reader_and_writer(settings: &Settings) -> (Reader, Writer) {

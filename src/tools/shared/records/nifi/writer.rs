@@ -72,6 +72,9 @@ const AVRO_WRITING: &[Property] = &[
     ignored("Compression Format").was(&["Compression Type"]).default("NONE"),
     ignored("Cache Size").default("1000"),
     ignored("Encoder Pool Size").default("32"),
+];
+
+pub const PARQUET_LAYOUT: &[Property] = &[
     ignored("Row Group Size"),
     ignored("Page Size"),
     ignored("Dictionary Page Size"),
@@ -79,6 +82,9 @@ const AVRO_WRITING: &[Property] = &[
     ignored("Enable Dictionary Encoding"),
     ignored("Enable Validation"),
     ignored("Writer Version"),
+];
+
+const PARQUET_WRITING: &[Property] = &[
     unsupported("INT96 Fields"),
     ignored("Avro Add List Element Records").default("true"),
     ignored("Avro Write Old List Structure").default("true"),
@@ -94,7 +100,7 @@ pub const XML: Declaration =
     Declaration::new(&["XMLRecordSetWriter"], &[SCHEMA, TIMES, XML_WRITING, WRITING]);
 pub const AVRO: Declaration = Declaration::new(
     &["AvroRecordSetWriter", "ParquetRecordSetWriter"],
-    &[SCHEMA, AVRO_WRITING, WRITING],
+    &[SCHEMA, AVRO_WRITING, PARQUET_LAYOUT, PARQUET_WRITING, WRITING],
 );
 
 /// The flags of a writer. There are none if it has been refused.
