@@ -38,7 +38,7 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// The document, be it good or bad.
     pub fn bytes(&self) -> &'a [u8] {
-        self.document.as_ref().map_or_else(|bad| bad.bytes, |json| json)
+        self.document.as_ref().copied().unwrap_or_else(|bad| bad.bytes)
     }
 }
 

@@ -7,8 +7,9 @@
 mod cell;
 mod census;
 mod culprit;
+mod dialect;
 mod functions;
-mod lex;
+pub mod lex;
 mod order;
 mod table;
 mod translate;
@@ -23,6 +24,7 @@ use rusqlite::{Connection, ErrorCode, Statement};
 
 use cell::Cell;
 pub use census::{Census, Reading};
+pub use dialect::Dialect;
 pub use table::Rows;
 use table::{FILLER, TWIN};
 use translate::{Key, quoted};

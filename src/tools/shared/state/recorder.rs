@@ -39,7 +39,7 @@ impl Recorder {
 
     /// Notes the source at the absolute path `file`, which is as `found`.
     pub fn note_source(&mut self, note: Note, file: &Path, found: &Metadata) -> io::Result<()> {
-        self.note(note, file, Version::of(found), Stamp::of(note, file, found))
+        self.add_file(note, file, Version::of(found), Stamp::of(note, file, found))
     }
 
     /// Notes a draft of `content` that is about to be renamed to `file`.
@@ -52,15 +52,19 @@ impl Recorder {
     ) -> io::Result<()> {
         let (note, content) = (Note::Written(key), Stamp::of_content(content.reader())?);
         let stamp = Some(Stamp { outside: Stamp::outside(note, file, draft), content });
-        self.note(note, file, Version::of_content(draft), stamp)
+        self.add_file(note, file, Version::of_content(draft), stamp)
     }
 
     /// Notes `file` in all its versions.
     pub fn note_for_good(&mut self, note: Note, file: &Path, found: &Metadata) -> io::Result<()> {
-        self.note(note, file, Version::of(found), None)
+        self.add_file(note, file, Version::of(found), None)
     }
 
-    fn note(
+    pub fn note_cursor(&mut self, key: &str, json: &str) -> io::Result<()> {
+        self.add(&Line::Cursor { key: key.to_owned(), value: json.to_owned() })
+    }
+
+    fn add_file(
         &mut self,
         note: Note,
         file: &Path,
@@ -69,10 +73,6 @@ impl Recorder {
     ) -> io::Result<()> {
         let entry = Entry { note, version, file: file.into(), stamp, missing_since: None };
         self.add(&Line::File(entry))
-    }
-
-    pub fn note_cursor(&mut self, key: &str, json: &str) -> io::Result<()> {
-        self.add(&Line::Cursor { key: key.to_owned(), value: json.to_owned() })
     }
 
     fn add(&mut self, line: &Line) -> io::Result<()> {
@@ -147,7 +147,7 @@ impl Recorder {
     fn lock(&self) -> io::Result<File> {
         loop {
             let mut file = File::options().read(true).append(true).create(true).open(&self.path)?;
-            // Without locks, runs that overlap can only make each other read a file again.
+            // Where locks are not supported, the worst is that runs which overlap read a file twice.
             let _ = file.lock();
             let locked = file.metadata()?;
             // Another run may have replaced it while we waited.
