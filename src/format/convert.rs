@@ -387,7 +387,7 @@ impl<C: Convert + ?Sized> Conversion<'_, C> {
         Ok((is_matched || self.wants_unmatched).then_some(is_matched))
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy(
         &self,
         is_matched: bool,

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::error::{Error, Invalid};
 use super::records::{BadLine, Record, Records, Shape, check_line};
-use crate::sys::parallel::warm;
 
 #[derive(Default)]
 pub struct Batch {
@@ -47,11 +46,6 @@ impl Batch {
         self.documents.first().map(|first| (first.position, first.shape))
     }
 
-    /// As [`warm`].
-    pub fn warm(&self) {
-        warm(&self.json);
-    }
-
     pub fn clear(&mut self) {
         self.json.clear();
         self.documents.clear();
@@ -73,7 +67,7 @@ impl Batch {
     }
 
     /// Within NDJSON, adds the further lines that are at hand. That is far faster than to read
-    /// each, since they are checked only by [`get`](Self::get).
+    /// each, since they are checked only by a [`Checker`].
     pub fn add_lines_at_hand(&mut self, records: &mut Records<impl BufRead>) -> Result<(), Error> {
         let mut end = self.json.len();
         let lines = records.take_lines_at_hand(|length, position, line| {
@@ -85,16 +79,38 @@ impl Batch {
         Ok(())
     }
 
-    /// A document that had to be rewritten lies in `copy`.
+    pub fn checker(&self) -> Checker<'_> {
+        Checker { batch: self, text: simdutf8::basic::from_utf8(&self.json).ok(), copy: Vec::new() }
+    }
+}
+
+/// Gives out the documents of a batch.
+pub struct Checker<'a> {
+    batch: &'a Batch,
+    /// All of the batch, which is faster to check at once. Only a bad line can fail that.
+    text: Option<&'a str>,
+    /// The last document that had to be rewritten.
+    copy: Vec<u8>,
+}
+
+impl Checker<'_> {
+    /// The record, and its document as text. That is empty for a bad line.
     #[inline]
-    pub fn get<'a>(&'a self, index: usize, copy: &'a mut Vec<u8>) -> Record<'a> {
-        let &Document { ref span, position, line, shape, ref state } = &self.documents[index];
-        let bytes = &self.json[span.clone()];
+    pub fn get(&mut self, index: usize) -> (Record<'_>, &str) {
+        let &Document { ref span, position, line, shape, ref state } = &self.batch.documents[index];
+        let bytes = &self.batch.json[span.clone()];
         let document = match state {
             State::Valid => Ok(bytes),
             State::Broken(error) => Err(BadLine { bytes, error: Invalid::clone(error) }),
-            State::Unchecked => check_line(bytes, line, copy),
+            State::Unchecked => check_line(bytes, line, &mut self.copy),
         };
-        Record { document, position, line, shape }
+        let text = match (&document, self.text) {
+            (Ok(json), Some(all)) if json.as_ptr() == bytes.as_ptr() => {
+                &all[span.start..][..json.len()]
+            }
+            (Ok(json), _) => simdutf8::basic::from_utf8(json).expect("valid JSON"),
+            (Err(_), _) => "",
+        };
+        (Record { document, position, line, shape }, text)
     }
 }

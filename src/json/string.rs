@@ -5,9 +5,17 @@ use std::borrow::Cow;
 use wide::i8x16;
 
 /// Appends `text` in quotes, escaping only what JSON requires.
+#[inline]
 pub fn write_string(text: &str, out: &mut Vec<u8>) {
     out.push(b'"');
-    let mut rest = text.as_bytes();
+    match unescaped_run(text.as_bytes()) == text.len() {
+        true => out.extend_from_slice(text.as_bytes()),
+        false => write_escaped(text.as_bytes(), out),
+    }
+    out.push(b'"');
+}
+
+fn write_escaped(mut rest: &[u8], out: &mut Vec<u8>) {
     loop {
         let (run, after) = rest.split_at(unescaped_run(rest));
         out.extend_from_slice(run);
@@ -15,7 +23,6 @@ pub fn write_string(text: &str, out: &mut Vec<u8>) {
         out.extend_from_slice(spell(char::from(byte), &mut [0; 6]));
         rest = after;
     }
-    out.push(b'"');
 }
 
 pub fn quote(text: &str) -> String {

@@ -129,7 +129,7 @@ fn records_in(input: impl std::io::BufRead, size: Option<u64>, in_bulk: bool) ->
         if in_bulk {
             let mut batch = super::Batch::default();
             batch.add_lines_at_hand(&mut records).unwrap();
-            (0..batch.len()).for_each(|index| note(batch.get(index, &mut Vec::new())));
+            (0..batch.len()).for_each(|index| note(batch.checker().get(index).0));
         }
     }
 }

@@ -110,7 +110,11 @@ impl<'a> Value<'a> {
                         None => json::write_string(&field.name, out),
                     }
                     out.push(b':');
-                    field.value.write(out);
+                    match &field.value {
+                        // The most common value is worth writing without a call.
+                        Value::Text(text) => json::write_string(text, out),
+                        other => other.write(out),
+                    }
                 }
                 out.push(b'}');
             }

@@ -29,6 +29,12 @@ pub fn widen_pipe(_pipe: &File) {
     let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 1 << 20);
 }
 
+/// Has the allocator keep a few freed megabytes, since batches would otherwise get fresh pages over
+/// and over. glibc sets its thresholds by the largest block that has been freed: see mallopt(3).
+pub fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+}
+
 /// Whether the parent has told this process to ignore `signal`.
 pub fn is_ignored(signal: i32) -> bool {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();

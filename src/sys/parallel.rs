@@ -138,6 +138,7 @@ impl<'scope, J: Send + 'scope, R: Send + 'scope> Pool<'scope, '_, J, R> {
 
     /// None on a single core, and only as many as the system grants.
     fn start_workers(&self) -> Workers<J, R> {
+        super::os::keep_freed_memory();
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let wanted = if cores == 1 { 0 } else { cores.min(MOST_WORKERS) };
         let start = |_| {

@@ -30,38 +30,48 @@ impl Layout {
         out: &mut Vec<u8>,
     ) -> Result<(), Unquotable> {
         let (width, text) = (self.columns.names().len(), row.text.as_bytes());
+        let extra = self.columns.expected()..if keeps_extra { row.filled_width() } else { 0 };
         let mut is_first = true;
-        let mut write = |cell: Option<&Cell>, change: Option<&str>| {
-            let is_first = std::mem::take(&mut is_first);
-            if !is_first {
-                quoter.write_separator(out);
-            }
-            let is_quoted = cell.is_some_and(|cell| cell.is_quoted);
-            match (change, cell) {
-                (Some(value), _) => quoter.write_cell(value, is_quoted, out)?,
-                // At the start of a line its text might read as a comment.
-                (None, Some(&cell)) if is_first && self.dialect.comment.is_some() => {
-                    quoter.write_cell(&row.value(cell), is_quoted, out)?
-                }
-                (None, Some(cell)) => {
-                    append(out, &text[cell.extent().start..], cell.extent().len())
-                }
-                (None, None) => {}
-            }
-            Ok(())
-        };
         for column in columns {
+            let cell = row.cells.get(column).filter(|_| column < width);
             let change = changes.binary_search_by_key(&column, |(at, _)| *at).ok();
-            write(
-                row.cells.get(column).filter(|_| column < width),
-                change.map(|at| &*changes[at].1),
-            )?;
+            let change = change.map(|at| &*changes[at].1);
+            self.write_next(row, cell, change, std::mem::take(&mut is_first), quoter, out)?;
         }
-        for column in self.columns.expected()..if keeps_extra { row.filled_width() } else { 0 } {
-            write(row.cells.get(column), None)?;
+        for cell in extra.map(|column| row.cells.get(column)) {
+            self.write_next(row, cell, None, std::mem::take(&mut is_first), quoter, out)?;
         }
         let line_end = text[row.span.clone()].iter().rev().take_while(|it| b"\r\n".contains(it));
-        out.extend(text[row.span.end - line_end.count()..row.span.end].iter().copied());
+        let length = line_end.count();
+        append(out, &text[row.span.end - length..], length);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_next(
+        &self,
+        row: &Row,
+        cell: Option<&Cell>,
+        change: Option<&str>,
+        is_first: bool,
+        quoter: &Quoter,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Unquotable> {
+        if !is_first {
+            quoter.write_separator(out);
+        }
+        let is_quoted = cell.is_some_and(|cell| cell.is_quoted);
+        match (change, cell) {
+            (Some(value), _) => quoter.write_cell(value, is_quoted, out)?,
+            // At the start of a line its text might read as a comment.
+            (None, Some(&cell)) if is_first && self.dialect.comment.is_some() => {
+                quoter.write_cell(&row.value(cell), is_quoted, out)?
+            }
+            (None, Some(cell)) => {
+                append(out, &row.text.as_bytes()[cell.extent().start..], cell.extent().len())
+            }
+            (None, None) => {}
+        }
         Ok(())
     }
 

@@ -150,7 +150,7 @@ impl Layout {
     }
 
     /// Whether the row is a record, or else why its cells cannot be matched with the columns.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, row: &Row, remarks: &mut Remarks) -> Result<bool, String> {
         // Quotes tell an empty record from a row that is only there for the look of it.
         if row.is_blank()
@@ -172,6 +172,12 @@ impl Layout {
     /// As where files were joined with `cat`.
     #[inline]
     fn repeats_header(&self, row: &Row) -> bool {
+        let first = row.text.as_bytes().get(row.span.start);
+        (first == self.header.as_bytes().first() || first == BOM.as_bytes().first())
+            && self.is_header(row)
+    }
+
+    fn is_header(&self, row: &Row) -> bool {
         let source = row.source().strip_prefix(BOM).unwrap_or(row.source());
         source.as_bytes().first() == self.header.as_bytes().first()
             && source.len().abs_diff(self.header.len()) <= 2

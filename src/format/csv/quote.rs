@@ -29,7 +29,7 @@ impl Quoter {
         Quoter { dialect, is_special }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write_separator(&self, out: &mut Vec<u8>) {
         match (self.dialect.padding, self.dialect.separator.bytes()) {
             (Padding::None, [byte]) => out.push(*byte),
@@ -79,12 +79,22 @@ impl Quoter {
         is_mistakable: bool,
         out: &mut Vec<u8>,
     ) -> Result<(), Unquotable> {
-        let (row, separator) = (&out[start..], self.dialect.separator.as_str());
-        if row.first().is_some_and(|first| {
+        let is_safe = |first: &u8| {
             first.is_ascii_alphanumeric() && !is_mistakable || Some(*first) == self.dialect.quote
-        }) {
-            return Ok(());
+        };
+        match out.get(start).is_some_and(is_safe) {
+            true => Ok(()),
+            false => self.guard_odd_row(start, is_mistakable, out),
         }
+    }
+
+    fn guard_odd_row(
+        &self,
+        start: usize,
+        is_mistakable: bool,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Unquotable> {
+        let (row, separator) = (&out[start..], self.dialect.separator.as_str());
         let text = str::from_utf8(row).expect("made from text");
         if is_mistakable || text.split(separator).all(|cell| cell.trim().is_empty()) {
             let first =

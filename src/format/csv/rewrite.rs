@@ -113,6 +113,9 @@ impl Encoder for Rewriter {
     #[inline]
     fn copy(&self, source: Spelling, edited: &[Field], out: &mut Vec<u8>) -> Result<bool, String> {
         let Spelling::Row(row, _) = source else { unreachable!("it is made for rows") };
+        if self.edited.is_empty() {
+            return self.write(row, &[], out).map(|()| true);
+        }
         let mut changes = SmallVec::<[Change; 4]>::new();
         for &(column, slot) in &self.edited {
             if let Some(text) = self.change(row, column, &edited[slot].value) {

@@ -12,9 +12,8 @@ const STRIDE: usize = u64::BITS as usize;
 /// The positions of separators, quotes, escapes, line ends and everything that JSON must escape.
 pub struct Specials<'a> {
     text: &'a [u8],
-    separator: u8,
-    quote: u8,
-    escape: u8,
+    /// The separator, the quote and the escape, each in all lanes.
+    own: [u8x16; 3],
     /// The position that the lowest bit of `mask` stands for.
     base: usize,
     mask: u64,
@@ -22,15 +21,12 @@ pub struct Specials<'a> {
 
 impl<'a> Specials<'a> {
     pub fn new(text: &'a [u8], dialect: &Dialect) -> Self {
-        let quote = dialect.quote.unwrap_or(b'"');
-        let mut specials = Self {
-            text,
-            separator: dialect.separator.bytes()[0],
-            quote,
-            escape: dialect.escape.unwrap_or(b'\\'),
-            base: 0,
-            mask: 0,
-        };
+        let own = [
+            dialect.separator.bytes()[0],
+            dialect.quote.unwrap_or(b'"'),
+            dialect.escape.unwrap_or(b'\\'),
+        ];
+        let mut specials = Self { text, own: own.map(u8x16::splat), base: 0, mask: 0 };
         specials.mask = specials.mask_of(text);
         specials
     }
@@ -70,12 +66,8 @@ impl<'a> Specials<'a> {
             let lanes = u8x16::new(lanes);
             let is = |byte| lanes.simd_eq(u8x16::splat(byte));
             let is_control = lanes.min(u8x16::splat(b' ' - 1)).simd_eq(lanes);
-            let special = is(self.separator)
-                | is(self.quote)
-                | is(self.escape)
-                | is(b'"')
-                | is(b'\\')
-                | is_control;
+            let [separator, quote, escape] = self.own.map(|own| lanes.simd_eq(own));
+            let special = separator | quote | escape | is(b'"') | is(b'\\') | is_control;
             mask << 16 | u64::from(special.to_bitmask())
         })
     }

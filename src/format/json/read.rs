@@ -159,12 +159,9 @@ impl<R: Input> Reader for JsonReader<R> {
 
 impl Batch for Documents {
     fn each(&self, _: &mut Remarks, visit: Visit) -> Result<(), Error> {
-        let mut copy = Vec::new();
-        self.documents.warm();
+        let mut checker = self.documents.checker();
         let _ = (0..self.documents.len()).try_for_each(|index| {
-            let record = self.documents.get(index, &mut copy);
-            let valid = record.document.as_deref().unwrap_or_default();
-            let json = simdutf8::basic::from_utf8(valid).expect("valid JSON");
+            let (record, json) = checker.get(index);
             let entry = JsonEntry { json, record: &record, batch: self };
             visit(match &record.document {
                 Err(bad) => Found::Broken(&entry, bad.error.to_string()),

@@ -9,6 +9,7 @@ use arrow_schema::{Field as ArrowField, SchemaRef};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::arrow::{ArrowWriter, parquet_to_arrow_schema};
 use parquet::basic::Compression;
+use parquet::errors::ParquetError;
 use parquet::file::properties::{DEFAULT_DATA_PAGE_ROW_COUNT_LIMIT, DEFAULT_PAGE_SIZE};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::schema::types::SchemaDescriptor;
@@ -19,7 +20,7 @@ use super::schema;
 use crate::format::binary::{check_record_size, misfit};
 use crate::format::{Encoded, Encoder, Error, Spelling, WriteOptions, Writer};
 use crate::record::{Field, Projection, Schema, Value};
-use crate::sys::parallel::warm;
+use crate::sys::parallel::{Workers, warm};
 
 /// The bytes of rows that become arrays at one time.
 const BATCH_SIZE: usize = 512 << 10;
@@ -114,24 +115,37 @@ impl Encoder for Table {
             .with_skip_arrow_metadata(true);
         let file = ArrowWriter::try_new_with_options(Vec::new(), Arc::clone(&self.arrow), options);
         let rows = Builder::new(&ArrowField::new_struct("", self.arrow.fields().clone(), false));
-        Ok(Box::new(Groups { file: file.map_err(failure)?, rows, size: 0 }))
+        Ok(Box::new(Groups { file: Some(file.map_err(failure)?), worker: None, rows, size: 0 }))
     }
 }
 
+type File = ArrowWriter<Vec<u8>>;
+
 struct Groups {
-    file: ArrowWriter<Vec<u8>>,
+    /// Absent while the worker has it.
+    file: Option<File>,
+    /// It encodes one batch while the next is gathered. A small file does without.
+    worker: Option<Workers<(File, RecordBatch), Result<File, ParquetError>>>,
     rows: Builder,
     /// The encoded bytes of `rows`.
     size: usize,
 }
 
+fn add((mut file, rows): (File, RecordBatch)) -> Result<File, ParquetError> {
+    file.write(&rows).map(|()| file)
+}
+
 impl Groups {
-    fn end_batch(&mut self) -> Result<(), Error> {
-        if std::mem::take(&mut self.size) > 0 {
-            let rows = self.rows.finish().map_err(failure)?;
-            self.file.write(&RecordBatch::from(rows.as_struct())).map_err(failure)?;
-        }
-        Ok(())
+    /// The rows since the last batch.
+    fn end_batch(&mut self) -> Result<RecordBatch, Error> {
+        self.size = 0;
+        Ok(self.rows.finish().map_err(failure)?.as_struct().into())
+    }
+
+    /// Waits until all earlier batches are in it.
+    fn take_file(&mut self) -> Result<File, Error> {
+        let file = self.file.take().map(Ok).or_else(|| self.worker.as_mut()?.collect());
+        file.expect("it is here or with the worker").map_err(failure)
     }
 }
 
@@ -143,15 +157,24 @@ impl Writer for Groups {
             self.size += row.len();
             self.rows.push(&mut row);
             if self.size >= BATCH_SIZE {
-                self.end_batch()?;
-                out.write_all(&std::mem::take(self.file.inner_mut()))?;
+                let (rows, mut file) = (self.end_batch()?, self.take_file()?);
+                let done = std::mem::take(file.inner_mut());
+                self.worker = self.worker.take().or_else(|| Workers::start(1, add).ok());
+                match &mut self.worker {
+                    Some(worker) => worker.submit((file, rows)),
+                    None => self.file = Some(add((file, rows)).map_err(failure)?),
+                }
+                out.write_all(&done)?;
             }
         }
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, out: &mut dyn Write) -> Result<(), Error> {
-        self.end_batch()?;
-        Ok(out.write_all(&self.file.into_inner().map_err(failure)?)?)
+        let mut file = self.take_file()?;
+        if self.size > 0 {
+            file.write(&self.end_batch()?).map_err(failure)?;
+        }
+        Ok(out.write_all(&file.into_inner().map_err(failure)?)?)
     }
 }

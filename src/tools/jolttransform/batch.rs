@@ -75,20 +75,18 @@ impl Batch {
     pub fn transform(&mut self, spec: &Spec, allows_null: bool, limit: usize) {
         self.results.clear();
         self.failures.clear();
-        let (mut transformer, mut copy) = (spec.start(&mut self.context, limit), Vec::new());
+        let (mut transformer, mut checker) =
+            (spec.start(&mut self.context, limit), self.values.checker());
         while self.done < self.values.len() && self.results.len() < RESULT_BYTES {
-            let (value, start) = (self.values.get(self.done, &mut copy), self.results.len());
+            let ((value, json), start) = (checker.get(self.done), self.results.len());
             self.results.push(separator(self.in_array));
             let reason = match &value.document {
                 Err(bad) => Some(bad.error.to_string()),
-                Ok(json) => {
-                    let json = simdutf8::basic::from_utf8(json).expect("validated");
-                    match transformer.transform(json, &mut self.results) {
-                        Ok(has_matched) if has_matched || allows_null => None,
-                        Ok(_) => Some(format!("{}: {UNMATCHED}", place(&value))),
-                        Err(Failure(cause)) => Some(format!("{}: {cause}", place(&value))),
-                    }
-                }
+                Ok(_) => match transformer.transform(json, &mut self.results) {
+                    Ok(has_matched) if has_matched || allows_null => None,
+                    Ok(_) => Some(format!("{}: {UNMATCHED}", place(&value))),
+                    Err(Failure(cause)) => Some(format!("{}: {cause}", place(&value))),
+                },
             };
             if let Some(reason) = reason {
                 self.results.truncate(start);

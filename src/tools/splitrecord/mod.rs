@@ -104,6 +104,9 @@ struct SplitRecord {
     attributes: Vec<String>,
 }
 
+/// The packed values of each group, and how many records it has.
+type Sizes = IndexMap<Vec<u8>, u64, foldhash::fast::RandomState>;
+
 impl SplitRecord {
     fn new(args: Args, common: &mut Common) -> anyhow::Result<(Self, Plan)> {
         let (mut attributes, mut keys) = (Vec::new(), Vec::new());
@@ -154,7 +157,7 @@ impl SplitRecord {
         // Only pieces with all the text of their input can be joined into it again.
         let frame = encoder.frame().filter(|_| pass.job.way() == Way::Unchanged && out.is_framed());
         let is_streamed = !out.is_framed() && self.attributes.is_empty();
-        let (mut groups, mut sizes) = (Groups::default(), IndexMap::<Vec<u8>, u64>::new());
+        let (mut groups, mut sizes) = (Groups::default(), Sizes::default());
         let mut unmatched = pass
             .wants_unmatched
             .then(|| encoder.writer())
@@ -223,12 +226,11 @@ impl SplitRecord {
         Ok(counts)
     }
 
-    /// Sends the pieces, now that their number is known. `sizes` has the packed values of each
-    /// group, and how many records it has.
+    /// Sends the pieces, now that their number is known.
     fn release(
         &self,
         groups: Groups,
-        sizes: &IndexMap<Vec<u8>, u64>,
+        sizes: &Sizes,
         mut pieces: Pieces,
         selector: &str,
         item: &Item,
