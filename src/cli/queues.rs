@@ -100,14 +100,14 @@ pub fn is_spelling_of(name: &str, typed: &str) -> bool {
 
 impl QueueFlags {
     /// Whether `--to` names `relationship`.
-    pub fn connect(&self, relationship: &str) -> bool {
+    pub fn names_queue_for(&self, relationship: &str) -> bool {
         let mut sent = self.to.iter().filter_map(|connection| connection.relationship.as_ref());
         sent.any(|typed| is_spelling_of(relationship, typed))
     }
 
     /// Whether `--to` or `--terminate` takes care of `relationship`.
     pub fn mention(&self, relationship: &str) -> bool {
-        self.connect(relationship)
+        self.names_queue_for(relationship)
             || self.terminate.iter().any(|typed| is_spelling_of(relationship, typed))
     }
 

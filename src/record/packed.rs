@@ -34,12 +34,18 @@ impl<'a> Value<'a> {
                 elements.iter().for_each(|element| element.pack(out));
                 out.push(b'.');
             }
-            Value::Record(record) => {
-                out.push(b'{');
-                record.present().for_each(|field| Self::pack_field(&field.name, &field.value, out));
-                out.push(b'.');
-            }
+            Value::Record(record) => Self::pack_record(out, |out| {
+                record.present().for_each(|field| Self::pack_field(&field.name, &field.value, out))
+            }),
         }
+    }
+
+    /// Packs a record without making one. `fill` [packs its fields](Self::pack_field).
+    #[inline]
+    pub fn pack_record(out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>)) {
+        out.push(b'{');
+        fill(out);
+        out.push(b'.');
     }
 
     #[inline]
@@ -48,11 +54,11 @@ impl<'a> Value<'a> {
         value.pack(out);
     }
 
-    /// Takes what [`pack_field`](Self::pack_field) wrote, if that comes next.
+    /// Takes the next field of a packed record, or else its end.
     #[inline]
     pub fn unpack_field(packed: &mut &'a [u8]) -> Option<(&'a str, Self)> {
-        *packed = packed.strip_prefix(b"k")?;
-        Some((take_text(packed), Self::unpack(packed)))
+        *packed = packed.strip_prefix(b"{").unwrap_or(packed);
+        (take(packed) == [b'k']).then(|| (take_text(packed), Self::unpack(packed)))
     }
 
     /// Takes the value that [`pack`](Self::pack) wrote from the start of `packed`.
@@ -85,7 +91,6 @@ impl<'a> Value<'a> {
                 while let Some((name, value)) = Self::unpack_field(packed) {
                     fields.push(Field::new(name, value));
                 }
-                take::<1>(packed);
                 Value::Record(fields.into())
             }
         }

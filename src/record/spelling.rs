@@ -104,7 +104,9 @@ impl<'a> Value<'a> {
             Value::Record(record) => {
                 out.push(b'{');
                 for (at, field) in record.present().enumerate() {
-                    out.extend((at > 0).then_some(b','));
+                    if at > 0 {
+                        out.push(b',');
+                    }
                     match field.spelling {
                         Some(key) => out.extend_from_slice(key.as_bytes()),
                         None => json::write_string(&field.name, out),

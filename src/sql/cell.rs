@@ -179,7 +179,8 @@ impl<'a> Cell<'a> {
             return Cow::Borrowed(&self.text);
         }
         let mut stored = String::with_capacity(self.text.len() + 2);
-        stored.extend([MARK, char::from(self.kind as u8)]);
+        stored.push(MARK);
+        stored.push(char::from(self.kind as u8));
         (stored + &self.text).into()
     }
 

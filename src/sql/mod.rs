@@ -35,11 +35,12 @@ use crate::record::{Field, Value};
 use crate::text::excerpt;
 
 /// Tables are temporary ones, with a page cache of 8 MB. The main database stays empty, and its cache
-/// only sets the parts of a sort: 1 MB fits a processor's cache. Threads sort those as more are read.
+/// only sets the parts of a sort: 1 MB fits a processor's cache. A sort has no threads, since those
+/// would put equal rows in another order on each run.
 const SETTINGS: &str =
     "PRAGMA page_size = 4096; PRAGMA cache_size = -1024; PRAGMA temp_store = FILE;
     PRAGMA temp.page_size = 16384; PRAGMA temp.cache_size = -8192;
-    PRAGMA temp.journal_mode = MEMORY; PRAGMA case_sensitive_like = ON; PRAGMA threads = 2";
+    PRAGMA temp.journal_mode = MEMORY; PRAGMA case_sensitive_like = ON; PRAGMA threads = 0";
 
 /// What is wrong with a query.
 #[derive(Debug)]

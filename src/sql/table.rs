@@ -35,9 +35,6 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// A row is its [packed fields](Value::pack_field), and then this.
-    pub const END: u8 = b'\n';
-
     /// `census` has the columns that are known in advance.
     pub fn new(census: Census, reading: Reading) -> Self {
         Rows { spool: Spool::default(), batches: 0, largest: 0, census, reading, count: 0 }
@@ -131,7 +128,6 @@ impl Rows {
                     insert.raw_bind_parameter(bound as usize * width + at + 1, cell)?;
                     likely = at + 1;
                 }
-                packed = packed.strip_prefix(&[Self::END]).expect("a whole row");
                 (left, bound) = (left - 1, bound + 1);
                 if bound == height {
                     insert.raw_execute()?;

@@ -12,7 +12,7 @@ use std::thread::{self, Scope};
 
 /// One thread reads and writes for all the workers, and cannot feed more than this many.
 const MOST_WORKERS: usize = 4;
-const JOBS_PER_WORKER: usize = 2;
+const JOBS_PER_WORKER: usize = 3;
 /// As much as the main thread has, so that the limits on nesting hold on workers too.
 const STACK: usize = 8 << 20;
 

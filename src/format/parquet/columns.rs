@@ -1,14 +1,17 @@
 //! The columns of a file that is being read, and the values of a row in their arrays.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
-use arrow_array::{Array, BinaryViewArray, BooleanArray, FixedSizeBinaryArray};
-use arrow_buffer::NullBuffer;
+use arrow_array::{Array, ArrayRef, BinaryViewArray, BooleanArray, FixedSizeBinaryArray};
+use arrow_array::{StringArray, StructArray};
+use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType as ArrowType, Fields};
 
 use super::leaf::Leaf;
+use crate::flowfile::BLOCK;
 use crate::format::binary::{UniqueNames, in_field};
 use crate::json;
 use crate::record::{Column, DataType, Field, Schema, Value};
@@ -55,6 +58,23 @@ impl Shape {
         })
     }
 
+    /// The columns of `array`, which another thread has decoded, made quick to read on this one.
+    pub fn localized(&self, array: &StructArray) -> Vec<ArrayRef> {
+        let Shape::Group(members) = self else { return Vec::new() };
+        let localize = |(member, column): (&Member, &ArrayRef)| match member.shape {
+            Shape::Leaf(Leaf::Text) if let Some(text) = gathered(column.as_binary_view()) => {
+                Arc::new(text)
+            }
+            _ => {
+                column.as_primitive_opt::<Int32Type>().inspect(|it| warm(it.values()));
+                column.as_primitive_opt::<Int64Type>().inspect(|it| warm(it.values()));
+                column.as_primitive_opt::<Float64Type>().inspect(|it| warm(it.values()));
+                Arc::clone(column)
+            }
+        };
+        members.iter().zip(array.columns()).map(localize).collect()
+    }
+
     pub fn schema(&self) -> Schema {
         let Shape::Group(members) = self else { return Schema::default() };
         let column = |it: &Member| Column { kind: it.shape.kind(), is_required: it.is_required };
@@ -71,6 +91,16 @@ impl Shape {
     }
 }
 
+/// Short strings in one buffer, which is checked far faster than each of them. None if one is not
+/// UTF-8, or if they are too large to copy.
+fn gathered(strings: &BinaryViewArray) -> Option<StringArray> {
+    let size: usize = strings.lengths().map(|length| length as usize).sum();
+    let mut bytes = (size <= 4 * BLOCK).then(|| Vec::with_capacity(size))?;
+    strings.bytes_iter().for_each(|string| bytes.extend_from_slice(string));
+    let ends = OffsetBuffer::from_lengths(strings.lengths().map(|length| length as usize));
+    StringArray::try_new(ends, bytes.into(), strings.nulls().cloned()).ok()
+}
+
 /// An array, with its type found once for all its rows.
 pub struct Cells<'a> {
     nulls: Option<&'a NullBuffer>,
@@ -83,6 +113,7 @@ enum Values<'a> {
     Int64(Leaf, &'a [i64]),
     Float(&'a [f32]),
     Double(&'a [f64]),
+    Text(&'a StringArray),
     Bytes(Leaf, &'a BinaryViewArray),
     Fixed(Leaf, &'a FixedSizeBinaryArray),
     List(&'a [i32], Box<Cells<'a>>),
@@ -100,6 +131,7 @@ impl<'a> Cells<'a> {
                 ArrowType::Int64 => Values::Int64(leaf, array.as_primitive::<Int64Type>().values()),
                 ArrowType::Float32 => Values::Float(array.as_primitive::<Float32Type>().values()),
                 ArrowType::Float64 => Values::Double(array.as_primitive::<Float64Type>().values()),
+                ArrowType::Utf8 => Values::Text(array.as_string()),
                 ArrowType::BinaryView => Values::Bytes(leaf, array.as_binary_view()),
                 _ => Values::Fixed(leaf, array.as_fixed_size_binary()),
             },
@@ -112,13 +144,16 @@ impl<'a> Cells<'a> {
                 let pair = [Cells::new(&pair[0], map.keys()), Cells::new(&pair[1], map.values())];
                 Values::Map(map.value_offsets(), pair.into())
             }
-            Shape::Group(members) => {
-                let columns = members.iter().zip(array.as_struct().columns());
-                let cells = columns.map(|(member, column)| Cells::new(&member.shape, column));
-                Values::Group(members, cells.collect())
-            }
+            Shape::Group(_) => Self::of_columns(shape, array.as_struct().columns()).values,
         };
         Cells { nulls: array.nulls(), values }
+    }
+
+    /// For a group that is never null.
+    pub fn of_columns(shape: &'a Shape, columns: &'a [ArrayRef]) -> Self {
+        let members = if let Shape::Group(members) = shape { &members[..] } else { &[] };
+        let cells = members.iter().zip(columns).map(|(it, column)| Cells::new(&it.shape, column));
+        Cells { nulls: None, values: Values::Group(members, cells.collect()) }
     }
 
     /// The bytes in its strings, of which a dictionary may hold far fewer.
@@ -129,21 +164,6 @@ impl<'a> Cells<'a> {
             Values::Map(_, pair) => pair.iter().map(Cells::string_bytes).sum(),
             Values::Group(_, columns) => columns.iter().map(Cells::string_bytes).sum(),
             _ => 0,
-        }
-    }
-
-    /// As [`warm`], for the columns at the top.
-    pub fn warm(&self, rows: Range<usize>) {
-        match &self.values {
-            Values::Int32(_, all) => warm(&all[rows]),
-            Values::Int64(_, all) => warm(&all[rows]),
-            Values::Double(all) => warm(&all[rows]),
-            Values::Bytes(_, array) => {
-                warm(&array.views()[rows.clone()]);
-                rows.for_each(|row| _ = std::hint::black_box(array.value(row).last().copied()));
-            }
-            Values::Group(_, columns) => columns.iter().for_each(|it| it.warm(rows.clone())),
-            _ => {}
         }
     }
 
@@ -158,6 +178,7 @@ impl<'a> Cells<'a> {
             Values::Int64(leaf, all) => leaf.of_whole(all[row]),
             Values::Float(all) => Ok(Value::of_f32(all[row])),
             Values::Double(all) => Ok(Value::Float(all[row])),
+            Values::Text(array) => Ok(Value::Text(array.value(row).into())),
             Values::Bytes(leaf, array) => leaf.of_bytes(array.value(row)),
             Values::Fixed(leaf, array) => leaf.of_bytes(array.value(row)),
             Values::List(offsets, elements) => elements.list(span(offsets, row)),
@@ -190,11 +211,7 @@ impl<'a> Cells<'a> {
             // The most common values are made where they are to lie, which saves slow moves.
             match &cells.values {
                 _ if cells.nulls.is_some_and(|nulls| nulls.is_null(row)) => add(Value::Null),
-                Values::Bytes(Leaf::Text, array)
-                    if let Ok(text) = str::from_utf8(array.value(row)) =>
-                {
-                    add(Value::Text(text.into()))
-                }
+                Values::Text(array) => add(Value::Text(array.value(row).into())),
                 Values::Int64(Leaf::Plain(_), all) => add(Value::Integer(all[row])),
                 _ => add(cells.value(row).map_err(|cause| in_field(name, cause))?),
             }

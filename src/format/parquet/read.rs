@@ -238,10 +238,11 @@ struct Rows {
 
 impl Batch for Rows {
     fn each(&self, _: &mut Remarks, visit: Visit) -> Result<(), Error> {
-        let cells = Cells::new(&self.shape, &self.array);
-        cells.warm(self.range.clone());
-        for row in self.range.clone() {
-            let number = self.rows_before + row as u64 + 1;
+        let Range { start, end } = self.range;
+        let columns = self.shape.localized(&self.array.slice(start, end - start));
+        let cells = Cells::of_columns(&self.shape, &columns);
+        for row in 0..end - start {
+            let number = self.rows_before + (start + row) as u64 + 1;
             let value = cells
                 .value(row)
                 .map_err(|cause| Error::Invalid(format!("row {number}: {cause}")))?;

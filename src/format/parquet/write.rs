@@ -1,7 +1,7 @@
 //! Puts encoded rows into the row groups of a file.
 
 use std::io::Write;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
@@ -24,6 +24,9 @@ use crate::sys::parallel::{Workers, warm};
 
 /// The bytes of rows that become arrays at one time.
 const BATCH_SIZE: usize = 512 << 10;
+
+/// How many of those may wait to be encoded.
+const MOST_WAITING: usize = 6;
 
 /// The compressed bytes of a row group, which is held in memory until it ends.
 const GROUP_SIZE: usize = 16 << 20;
@@ -115,37 +118,46 @@ impl Encoder for Table {
             .with_skip_arrow_metadata(true);
         let file = ArrowWriter::try_new_with_options(Vec::new(), Arc::clone(&self.arrow), options);
         let rows = Builder::new(&ArrowField::new_struct("", self.arrow.fields().clone(), false));
-        Ok(Box::new(Groups { file: Some(file.map_err(failure)?), worker: None, rows, size: 0 }))
+        let file = Arc::new(Mutex::new(file.map_err(failure)?));
+        Ok(Box::new(Groups { file, worker: None, rows, size: 0 }))
     }
 }
 
-type File = ArrowWriter<Vec<u8>>;
-
 struct Groups {
-    /// Absent while the worker has it.
-    file: Option<File>,
-    /// It encodes one batch while the next is gathered. A small file does without.
-    worker: Option<Workers<(File, RecordBatch), Result<File, ParquetError>>>,
+    file: Arc<Mutex<ArrowWriter<Vec<u8>>>>,
+    /// It encodes batches while the next are gathered. A small file does without.
+    worker: Option<Workers<RecordBatch, Result<Vec<u8>, ParquetError>>>,
     rows: Builder,
     /// The encoded bytes of `rows`.
     size: usize,
 }
 
-fn add((mut file, rows): (File, RecordBatch)) -> Result<File, ParquetError> {
-    file.write(&rows).map(|()| file)
+/// Gives the bytes of the file that are ready with these `rows`.
+fn add(file: &Mutex<ArrowWriter<Vec<u8>>>, rows: &RecordBatch) -> Result<Vec<u8>, ParquetError> {
+    let mut file = file.lock().expect("a job does not panic");
+    file.write(rows).map(|()| std::mem::take(file.inner_mut()))
 }
 
 impl Groups {
-    /// The rows since the last batch.
-    fn end_batch(&mut self) -> Result<RecordBatch, Error> {
-        self.size = 0;
-        Ok(self.rows.finish().map_err(failure)?.as_struct().into())
+    fn end_batch(&mut self, out: &mut dyn Write) -> Result<(), Error> {
+        // Large records do not queue up, so that memory stays flat.
+        let most = MOST_WAITING * BATCH_SIZE / std::mem::take(&mut self.size).max(BATCH_SIZE);
+        let rows = self.rows.finish().map_err(failure)?.as_struct().into();
+        match &mut self.worker {
+            Some(worker) => worker.submit(rows),
+            None => out.write_all(&add(&self.file, &rows).map_err(failure)?)?,
+        }
+        self.wait(most, out)
     }
 
-    /// Waits until all earlier batches are in it.
-    fn take_file(&mut self) -> Result<File, Error> {
-        let file = self.file.take().map(Ok).or_else(|| self.worker.as_mut()?.collect());
-        file.expect("it is here or with the worker").map_err(failure)
+    /// Returns when only so `many` batches are yet to be encoded.
+    fn wait(&mut self, many: usize, out: &mut dyn Write) -> Result<(), Error> {
+        while let Some(done) =
+            self.worker.as_mut().filter(|it| it.pending() > many).and_then(Workers::collect)
+        {
+            out.write_all(&done.map_err(failure)?)?;
+        }
+        Ok(())
     }
 }
 
@@ -157,24 +169,23 @@ impl Writer for Groups {
             self.size += row.len();
             self.rows.push(&mut row);
             if self.size >= BATCH_SIZE {
-                let (rows, mut file) = (self.end_batch()?, self.take_file()?);
-                let done = std::mem::take(file.inner_mut());
-                self.worker = self.worker.take().or_else(|| Workers::start(1, add).ok());
-                match &mut self.worker {
-                    Some(worker) => worker.submit((file, rows)),
-                    None => self.file = Some(add((file, rows)).map_err(failure)?),
+                if self.worker.is_none() {
+                    let file = Arc::clone(&self.file);
+                    self.worker = Workers::start(1, move |rows| add(&file, &rows)).ok();
                 }
-                out.write_all(&done)?;
+                self.end_batch(out)?;
             }
         }
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, out: &mut dyn Write) -> Result<(), Error> {
-        let mut file = self.take_file()?;
         if self.size > 0 {
-            file.write(&self.end_batch()?).map_err(failure)?;
+            self.end_batch(out)?;
         }
-        Ok(out.write_all(&file.into_inner().map_err(failure)?)?)
+        self.wait(0, out)?;
+        let mut file = self.file.lock().expect("a job does not panic");
+        file.finish().map_err(failure)?;
+        Ok(out.write_all(file.inner())?)
     }
 }

@@ -162,9 +162,7 @@ impl Date {
     pub(super) fn end_of_week(self) -> Date {
         self.plus_days(7 - self.weekday())
     }
-}
 
-impl Date {
     /// As it prints, if its year has four digits.
     #[inline]
     pub fn to_ascii(self) -> Option<[u8; 10]> {

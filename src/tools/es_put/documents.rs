@@ -82,7 +82,7 @@ impl Documents {
             last_id: String::new(),
         };
         if let Some(document) = self.sole_document(item) {
-            return self.offer(Place::ONLY, (document, None), &mut parent, destination, open);
+            return self.offer(Place::ONLY, document, None, &mut parent, destination, open);
         }
         let shared = RefCell::new((destination, open));
         let content = Watched::new(item.open(), || {
@@ -104,7 +104,7 @@ impl Documents {
                         reading.remark(&mut said, remarks, item, in_hand(open).1)
                     }
                     Step::Document(place, document, address) => {
-                        self.offer(place, (document, address), &mut parent, *destination, open)
+                        self.offer(place, document, address, &mut parent, *destination, open)
                     }
                     Step::Broken(rejection) => destination.refuse(rejection, open),
                 }
@@ -133,7 +133,8 @@ impl Documents {
     fn offer(
         &mut self,
         place: Place,
-        (document, address): (&[u8], Option<Address>),
+        document: &[u8],
+        address: Option<Address>,
         parent: &mut Parent,
         destination: &mut dyn Destination,
         open: &mut Open,

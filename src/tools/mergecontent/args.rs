@@ -227,7 +227,7 @@ impl Settings {
                 || args.output_format.is_some()
                 || args.format.extension().is_some()
                 || common.queues.mention(ORIGINAL),
-            sends_originals: common.queues.connect(ORIGINAL),
+            sends_originals: common.queues.names_queue_for(ORIGINAL),
             limit: common.max_buffer,
             args,
         })

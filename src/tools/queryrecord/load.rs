@@ -93,10 +93,11 @@ impl Convert for Loader<'_> {
                 record.kind().described()
             ));
         };
-        for (at, field) in record.present().enumerate() {
-            self.pack(&field.name, at, &field.value, out, census);
-        }
-        out.push(Rows::END);
+        Value::pack_record(out, |out| {
+            for (at, field) in record.present().enumerate() {
+                self.pack(&field.name, at, &field.value, out, census);
+            }
+        });
         Ok(())
     }
 
@@ -116,13 +117,14 @@ impl Convert for Loader<'_> {
         let (Spelling::Row(row, layout), Some(cells)) = (source, &self.cells) else {
             return Ok(false);
         };
-        for (at, Source { name, column, slot }) in cells.iter().enumerate() {
-            match slot {
-                Some(slot) => self.pack(name, at, &edited[*slot].value, out, census),
-                None => self.pack(name, at, &layout.value(row, *column), out, census),
+        Value::pack_record(out, |out| {
+            for (at, Source { name, column, slot }) in cells.iter().enumerate() {
+                match slot {
+                    Some(slot) => self.pack(name, at, &edited[*slot].value, out, census),
+                    None => self.pack(name, at, &layout.value(row, *column), out, census),
+                }
             }
-        }
-        out.push(Rows::END);
+        });
         Ok(true)
     }
 }

@@ -1,19 +1,23 @@
 //! Holds records on disk, and gives them back group by group, at flat memory.
 //!
-//! They are written in runs that are in the order of the groups, and the runs are merged as they
-//! are read.
+//! They are sorted in runs, and the runs are merged as they are read. A run is stored as blocks:
+//! each is a [`Head`], the ends of some records of one group, and their bytes.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::Range;
 
 use crate::flowfile::{Seekable, Spool};
 use crate::format::Encoded;
 
-const RUN_BYTES: usize = 4 << 20;
+const RUN_BYTES: usize = 8 << 20;
 /// What the readers of all the runs may hold together.
-const READ_BYTES: usize = 4 << 20;
+const READ_BYTES: usize = 8 << 20;
 /// A block is read whole, so it ends at this size.
-const BLOCK_BYTES: usize = 64 << 10;
+const BLOCK_BYTES: usize = 128 << 10;
 const WORD: usize = size_of::<usize>();
+
+/// The group, the number of records and the number of bytes. With no records they are a filler.
+type Head = [usize; 3];
 
 pub enum Held<'a> {
     Records(Encoded<'a>),
@@ -23,72 +27,62 @@ pub enum Held<'a> {
 
 #[derive(Default)]
 pub struct Groups {
-    /// The run that is being filled, and its size.
-    blocks: Vec<Block>,
-    size: usize,
-    /// For each group, where its last block is in that run, if it has one there.
-    last: Vec<u32>,
+    /// The run that is being filled.
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
     runs: Spool,
     ends: Vec<u64>,
 }
 
-/// Some records of one group, or else a filler. It is stored as its [`Head`], `ends` and `bytes`.
-#[derive(Default)]
-struct Block {
-    group: usize,
-    ends: Vec<usize>,
-    bytes: Vec<u8>,
+struct Entry {
+    group: u32,
+    is_filler: bool,
+    span: Range<usize>,
 }
-
-/// The group, the number of records and the number of bytes.
-type Head = [usize; 3];
 
 impl Groups {
     #[inline]
     pub fn add(&mut self, group: usize, record: &[u8]) -> io::Result<()> {
-        let has_room = |block: &Block| {
-            block.group == group && !block.ends.is_empty() && block.bytes.len() < BLOCK_BYTES
-        };
-        let last = self.last.get(group).map(|at| *at as usize);
-        let open = last.filter(|at| self.blocks.get(*at).is_some_and(has_room));
-        let at = open.unwrap_or_else(|| self.start_block(group));
-        let block = &mut self.blocks[at];
-        block.bytes.extend_from_slice(record);
-        block.ends.push(block.bytes.len());
-        self.grow(record.len() + WORD)
+        self.push(group as u32, false, record)
     }
 
     /// Adds text after the records that the first group has so far.
-    pub fn add_filler(&mut self, text: Vec<u8>) -> io::Result<()> {
-        let (at, size) = (self.start_block(0), text.len());
-        self.blocks[at].bytes = text;
-        self.grow(size)
-    }
-
-    fn start_block(&mut self, group: usize) -> usize {
-        self.last.resize(self.last.len().max(group + 1), u32::MAX);
-        self.last[group] = self.blocks.len() as u32;
-        self.blocks.push(Block { group, ..Block::default() });
-        self.size += 2 * size_of::<Block>();
-        self.blocks.len() - 1
+    pub fn add_filler(&mut self, text: &[u8]) -> io::Result<()> {
+        self.push(0, true, text)
     }
 
     #[inline]
-    fn grow(&mut self, bytes: usize) -> io::Result<()> {
-        self.size += bytes;
-        if self.size > RUN_BYTES { self.end_run() } else { Ok(()) }
+    fn push(&mut self, group: u32, is_filler: bool, bytes: &[u8]) -> io::Result<()> {
+        let span = self.bytes.len()..self.bytes.len() + bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        self.entries.push(Entry { group, is_filler, span });
+        let size = self.bytes.len() + self.entries.len() * size_of::<Entry>();
+        if size > RUN_BYTES { self.end_run() } else { Ok(()) }
     }
 
     fn end_run(&mut self) -> io::Result<()> {
-        self.blocks.sort_by_key(|block| block.group);
-        for Block { group, ends, bytes } in self.blocks.drain(..) {
-            let head: Head = [group, ends.len(), bytes.len()];
-            let words: Vec<_> = head.into_iter().chain(ends).map(usize::to_ne_bytes).collect();
-            self.runs.write_all(words.as_flattened())?;
-            self.runs.write_all(&bytes)?;
+        self.entries.sort_by_key(|entry| entry.group);
+        let (mut rest, mut block) = (&self.entries[..], Vec::new());
+        while let Some(&Entry { group, is_filler, ref span }) = rest.first() {
+            let (mut count, mut size) = (0, if is_filler { span.len() } else { 0 });
+            block.resize(size_of::<Head>(), 0);
+            for entry in rest.iter().take_while(|it| it.group == group && !it.is_filler) {
+                (count, size) = (count + 1, size + entry.span.len());
+                block.extend_from_slice(&size.to_ne_bytes());
+                if size >= BLOCK_BYTES {
+                    break;
+                }
+            }
+            let head: Head = [group as usize, count, size];
+            block[..size_of::<Head>()].copy_from_slice(head.map(usize::to_ne_bytes).as_flattened());
+            self.runs.write_all(&block)?;
+            for entry in rest.split_off(..count.max(1)).expect("they were counted") {
+                self.runs.write_all(&self.bytes[entry.span.clone()])?;
+            }
         }
         self.ends.push(self.runs.len());
-        self.size = 0;
+        self.bytes.clear();
+        self.entries.clear();
         Ok(())
     }
 
@@ -107,7 +101,7 @@ impl Groups {
             runs.push((next_head(&mut run)?, run));
             start = end;
         }
-        let (mut stored, mut ends) = (Vec::new(), Vec::new());
+        let (mut stored, mut ends) = (self.bytes, Vec::new());
         while let Some(group) = runs.iter().filter_map(|(head, _)| Some(head.as_ref()?[0])).min() {
             for (head, run) in &mut runs {
                 while let Some([_, count, size]) = head.filter(|[next, ..]| *next == group) {

@@ -13,7 +13,7 @@ use anyhow::Context;
 use indexmap::IndexMap;
 
 use super::shared::records::{
-    Counts, Destination, Input, Leeway, Prepared, ReadArgs, Reading, UNMATCHED, WriteArgs,
+    Counts, Destination, Input, Prepared, ReadArgs, Reading, UNMATCHED, WriteArgs,
 };
 use super::shared::seams::{self, Split};
 use crate::cli::{Common, Manual, Relationship};
@@ -21,7 +21,6 @@ use crate::flowfile::{Spool, check_settable};
 use crate::import;
 use crate::record::{FieldName, Value, Way};
 use crate::stage::{self, Error, Item, Outcome, Output, Plan, Tool};
-use crate::sys::parallel::warm;
 use groups::{Groups, Held};
 use pieces::Pieces;
 
@@ -150,8 +149,7 @@ impl SplitRecord {
             input.spool()?;
         }
         self.destination.describe(input, out)?;
-        let Prepared { mut pass, encoder, .. } =
-            self.destination.prepare(input, Leeway::None, out)?;
+        let Prepared { mut pass, encoder, .. } = self.destination.prepare(input, false, out)?;
         let encoder = encoder.expect("what needs a survey has been spooled");
         let (mut pieces, item) = (Pieces::new(&*encoder), input.item);
         // Only pieces with all the text of their input can be joined into it again.
@@ -178,13 +176,12 @@ impl SplitRecord {
                 }
                 return pieces.hand_over(&mut children);
             }
-            warm(converted.matched.encoded().bytes());
             let (mut records, mut keys) =
                 (converted.matched.encoded().iter(), converted.keys.encoded().iter());
             let mut fillers = converted.fillers.iter().filter(|_| frame.is_some()).peekable();
             for index in 0.. {
                 while let Some((_, text)) = fillers.next_if(|(at, _)| *at == index) {
-                    groups.add_filler(encoder.filler(text).map_err(Error::Failed)?.0)?;
+                    groups.add_filler(&encoder.filler(text).map_err(Error::Failed)?.0)?;
                 }
                 let (Some(record), key) = (records.next(), keys.next().unwrap_or_default()) else {
                     break;
@@ -197,7 +194,7 @@ impl SplitRecord {
             Ok(())
         })?;
         if let Some(frame) = frame {
-            groups.add_filler(pass.reader.trailer()?)?;
+            groups.add_filler(&pass.reader.trailer()?)?;
             match &frame.title {
                 Some(title) => pieces.gaps.add_before(title),
                 None => pieces.gaps.too_large = true,

@@ -291,3 +291,13 @@ fn advice_about_a_table_says_where_its_flags_go() {
     let own = query("SELECT sum(b) FROM FLOWFILE", "a,b\nx,1\ny,NA\n");
     assert!(!own.ends(1, "--null-string").stderr.contains("convertrecord"));
 }
+
+#[test]
+fn equal_rows_keep_their_order_in_a_large_sort() {
+    let row = |id: usize| format!("{id},{},{}\n", ["a", "b", "c"][id % 3], "x".repeat(400));
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", "id,k,pad\n".to_owned() + &(0..60_000).map(row).collect::<String>());
+    let sorted: String = (0..3).flat_map(|first| (first..60_000).step_by(3)).map(row).collect();
+    let result = sandbox.sh("queryrecord 'SELECT * FROM FLOWFILE ORDER BY k' in.csv").ok();
+    assert!(result.strip_prefix("id,k,pad\n") == Some(&sorted));
+}

@@ -196,12 +196,12 @@ fn a_pass_that_finds_the_schema_uses_up_no_numbers() {
         }
         assert_eq!(sandbox.text("next"), "10\n");
     }
-    let script = "putdatabaserecord t in.csv --url sqlite:t.db --create --quiet \
+    let script = "putdatabaserecord t in.csv --url sqlite:t.db --create \
         --where '${nextInt():lt(2)}' && executesql -n --url sqlite:t.db --table t";
     assert_eq!(sandbox.sh(script).ok(), "{\"a\":\"1\"}\n{\"a\":\"2\"}\n");
 }
 
-/// A file is first tried under its declared types, and the records of a pipe are held and surveyed.
+/// The file of `-o` is first tried under its declared types, and the records of a pipe are held and surveyed.
 #[test]
 fn a_file_and_a_pipe_give_the_same_typed_table_whatever_its_last_row() {
     let rows: String = (0..20_000).map(|row| format!("{row},2024-01-31,{row}.50,x\n")).collect();
@@ -219,12 +219,18 @@ fn a_file_and_a_pipe_give_the_same_typed_table_whatever_its_last_row() {
             let convert = format!(
                 "convertrecord --type n=int --type day=date --type sum=decimal:2 --output-format {format}"
             );
-            let file = sandbox.sh(&format!("{convert} t.csv"));
             let pipe = sandbox.sh(&format!("cat t.csv | {convert}"));
-            assert_eq!((file.status, pipe.status), (status, status), "{last}: {}", file.stderr);
-            assert!(file.stdout == pipe.stdout && !file.stdout.is_empty(), "{last} as {format}");
-            assert_eq!(file.stderr.matches("a repeat of the header").count(), 1, "{last}");
-            assert_eq!(file.stderr.lines().count(), pipe.stderr.lines().count(), "{last}");
+            assert!(pipe.status == status && !pipe.stdout.is_empty(), "{last}: {}", pipe.stderr);
+            for name in ["out", "out.gz"] {
+                let run = sandbox.sh(&format!("{convert} t.csv -o {name} && gzip -dcf {name}"));
+                let expected = if status == 0 { &pipe.stdout[..] } else { b"" };
+                assert!(
+                    run.status == status && run.stdout == expected,
+                    "{last} as {format} in {name}"
+                );
+                assert_eq!(run.stderr.matches("a repeat of the header").count(), 1, "{last}");
+                assert_eq!(run.stderr.matches("is not an int").count(), status as usize, "{last}");
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::destination::{Destination, Leeway, Prepared};
+use super::declared::Attempt;
+use super::destination::{Destination, Prepared};
 use super::pass::{Counts, Pass};
 use super::reading::{Input, Reading};
 use crate::cli::{Relationship, Routing};
@@ -115,18 +116,14 @@ fn write(
         let (table, _, counts) = gather(input, input.pass(format.flattens())?, out)?;
         return destination.join(format, table).map(|()| counts);
     }
-    let mut prepared = destination.prepare(input, Leeway::Retry, out)?;
+    let said = match destination.attempt(input, out)? {
+        Attempt::Written(counts) => return Ok(counts),
+        Attempt::GivenUp(said) => said,
+    };
+    let Prepared { mut pass, encoder, is_rewriter, options } =
+        destination.prepare(input, true, out)?;
+    pass.said = said;
     sink(destination, &mut written.spool, out).write_all(&std::mem::take(owed))?;
-    if let Some(declared) = prepared.declared.take() {
-        if let Some((file, counts)) = declared.write(&mut prepared.pass, out)? {
-            file.copy_to(&mut sink(destination, &mut written.spool, out))?;
-            return Ok(counts);
-        }
-        let said = prepared.pass.said;
-        prepared = destination.prepare(input, Leeway::Hold, out)?;
-        prepared.pass.said = said;
-    }
-    let Prepared { mut pass, encoder, is_rewriter, options, .. } = prepared;
     let Some(encoder) = encoder else {
         let (mut table, mut unmatched, counts) = gather(input, pass, out)?;
         let schema = table.take_schema(format);

@@ -1,33 +1,62 @@
-//! Writing a table under its declared types, in the hope that every value fits them.
+//! Writing rows of text under their declared types, in the hope that every value fits them.
 //!
-//! A survey would then find just those types, so this saves a pass over the input. At the first
-//! record that does not fit, or that fails, the result is thrown away.
+//! A survey would then find just those types, so this saves a pass over the input.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::converter::UNMATCHED;
+use super::out_file::OutFile;
 use super::pass::{Counts, Pass};
 use super::reading::Input;
-use crate::flowfile::{Content, Spool};
-use crate::format::{Convert, Encoder, Format, Spelling, WriteOptions};
+use crate::format::{Convert, Encoder, Format, Remarks, Spelling, WriteOptions};
 use crate::record::{Column, Field, Record, Schema, Value};
 use crate::stage::{self, Error, Output};
 
-pub struct Declared {
+pub enum Attempt {
+    Written(Counts),
+    /// The file is empty, and nothing has been counted or set aside. These have been reported.
+    GivenUp(Remarks),
+}
+
+/// Gives up at the first record that does not fit, or that fails.
+pub fn attempt(
+    input: &Input,
+    format: &Format,
+    options: &WriteOptions,
+    file: &mut OutFile,
+    out: &mut Output,
+) -> stage::Result<Attempt> {
+    let reading = input.reading;
+    let is_worthwhile = format.needs_schema()
+        && !format.flattens()
+        && input.format.flattens()
+        && !input.format.is_binary;
+    let can_start_again =
+        input.can_be_read_again() && !reading.recipe.is_sequential() && !reading.is_all_or_nothing;
+    if !is_worthwhile || !can_start_again || out.is_connected(UNMATCHED.name) {
+        return Ok(Attempt::GivenUp(Remarks::default()));
+    }
+    let mut pass = input.pass(false)?;
+    let needs_survey = pass.known_schema()?.is_none() && !pass.head.is_loose;
+    let declared = needs_survey.then(|| Declared::of(input, &pass, format, options)).flatten();
+    match declared.map(|it| it.write(&mut pass, file, out)).transpose()?.flatten() {
+        Some(counts) => Ok(Attempt::Written(counts)),
+        None => Ok(file.clear().map(|()| Attempt::GivenUp(pass.said))?),
+    }
+}
+
+struct Declared {
     encoder: Box<dyn Encoder>,
     schema: Schema,
     /// The type of each column that the job may change, and where it is among the edited fields.
     edited: Vec<(Column, usize)>,
-    is_refuted: AtomicBool,
+    has_misfit: AtomicBool,
 }
 
 impl Declared {
     /// None unless the result of `pass` is a table with a type for each column.
-    pub fn of(input: &Input, pass: &Pass, format: &Format, options: &WriteOptions) -> Option<Self> {
-        if pass.head.is_loose || pass.wants_unmatched || pass.job.recipe.is_sequential() {
-            return None;
-        }
-        let projection = pass.job.projection.as_ref()?;
-        let schema = input.declared(pass)?;
+    fn of(input: &Input, pass: &Pass, format: &Format, options: &WriteOptions) -> Option<Self> {
+        let (projection, schema) = (pass.job.projection.as_ref()?, input.declared(pass)?);
         if !schema.names().eq(projection.outputs.iter().map(|(name, _)| name)) {
             return None;
         }
@@ -37,39 +66,39 @@ impl Declared {
         });
         let (edited, mut encoder) = (edited.collect(), format.encoder(&schema, options).ok()?);
         encoder.expect(projection);
-        Some(Declared { encoder, schema, edited, is_refuted: AtomicBool::new(false) })
+        Some(Declared { encoder, schema, edited, has_misfit: AtomicBool::new(false) })
     }
 
-    /// The whole file. If there is none, nothing has been counted or set aside.
-    pub fn write(
+    fn write(
         &self,
         pass: &mut Pass,
+        file: &mut OutFile,
         out: &mut Output,
-    ) -> stage::Result<Option<(Content, Counts)>> {
-        let (mut writer, mut file) = (self.encoder.writer()?, Spool::default());
+    ) -> stage::Result<Option<Counts>> {
+        let mut writer = self.encoder.writer()?;
         let (mut is_given_up, mut has_records) = (false, false);
         let counts = pass.run(self, out, |converted, _| {
             // A result with no records has other types, so the first batch must have one.
             has_records |= !converted.matched.is_empty();
             is_given_up =
-                !has_records || self.is_refuted.load(Relaxed) || !converted.failures.is_empty();
+                !has_records || self.has_misfit.load(Relaxed) || !converted.failures.is_empty();
             match is_given_up {
-                true => Err(Error::failed("the declared types are given up")),
-                false => Ok(writer.write(converted.matched.encoded(), &mut file)?),
+                // An error is the one way to end a pass early.
+                true => Err(Error::failed("given up")),
+                false => Ok(writer.write(converted.matched.encoded(), file)?),
             }
         });
-        if is_given_up || counts.is_ok() && !has_records {
-            return Ok(None);
+        match counts {
+            Ok(counts) if has_records => Ok(writer.finish(file).map(|()| Some(counts))?),
+            Err(error) if !is_given_up => Err(error),
+            _ => Ok(None),
         }
-        let counts = counts?;
-        writer.finish(&mut file)?;
-        Ok(Some((file.finish_for_one_copy()?, counts)))
     }
 
     fn fits<'v>(&self, mut cells: impl Iterator<Item = (&'v Column, &'v Value<'v>)>) -> bool {
         let fits = cells.all(|(column, value)| !value.is_missing() && column.holds(value));
         if !fits {
-            self.is_refuted.store(true, Relaxed);
+            self.has_misfit.store(true, Relaxed);
         }
         fits
     }

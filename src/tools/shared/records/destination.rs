@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{bail, ensure};
 
 use super::converter::UNMATCHED;
-use super::declared::Declared;
+use super::declared::{self, Attempt};
 use super::out_file::OutFile;
 use super::output_args::{FileArgs, WriteArgs};
 use super::pass::{Counts, Pass};
@@ -43,18 +43,6 @@ pub struct Prepared<'a> {
     pub is_rewriter: bool,
     /// For an encoder that is made later.
     pub options: WriteOptions,
-    /// In place of the encoder, for a first try.
-    pub(super) declared: Option<Declared>,
-}
-
-/// What a command can do for lack of an encoder.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Leeway {
-    None,
-    /// Hold the records until their schema is known.
-    Hold,
-    /// That, or try the [`Declared`] types and start again if they do not fit.
-    Retry,
 }
 
 impl Destination {
@@ -141,10 +129,20 @@ impl Destination {
         is_one_file && !is_only && (*format != format::json::LINES || self.format.is_none())
     }
 
+    /// Tries to write the file of `-o` in one pass.
+    pub(super) fn attempt(&mut self, input: &Input, out: &mut Output) -> stage::Result<Attempt> {
+        let format = self.format_for(input.format);
+        match &mut self.file {
+            Some(file) => declared::attempt(input, format, &self.options, file, out),
+            None => Ok(Attempt::GivenUp(Default::default())),
+        }
+    }
+
+    /// `can_hold` says that the caller can do without an encoder, by holding the records.
     pub fn prepare<'a>(
         &self,
         input: &'a Input,
-        leeway: Leeway,
+        can_hold: bool,
         out: &Output,
     ) -> stage::Result<Prepared<'a>> {
         let format = self.format_for(input.format);
@@ -164,13 +162,7 @@ impl Destination {
         let rewriter =
             may_rewrite.then(|| pass.reader.rewriter(&pass.job, &options)).transpose()?.flatten();
         if rewriter.is_some() {
-            return Ok(Prepared {
-                pass,
-                encoder: rewriter,
-                is_rewriter: true,
-                options,
-                declared: None,
-            });
+            return Ok(Prepared { pass, encoder: rewriter, is_rewriter: true, options });
         }
         if self.is_in_place
             && (format != input.format && self.format.is_none()
@@ -183,18 +175,10 @@ impl Destination {
         if may_rewrite {
             options.csv.delimiter = pass.head.delimiter;
         }
-        let mut declared = None;
         let schema = match self.needs_schema(format).then(|| pass.known_schema()).transpose()? {
             None => Some(Schema::default()),
-            Some(None)
-                if input.can_be_read_again() && (leeway == Leeway::None || !pass.head.is_slow) =>
-            {
-                if leeway == Leeway::Retry && format.is_binary {
-                    declared = Declared::of(input, &pass, format, &options);
-                }
-                let survey =
-                    || input.survey(format, pass.wants_unmatched, options.restyling.is_uniform);
-                declared.is_none().then(survey).transpose()?
+            Some(None) if input.can_be_read_again() && !(can_hold && pass.head.is_slow) => {
+                Some(input.survey(format, pass.wants_unmatched, options.restyling.is_uniform)?)
             }
             Some(known) => known,
         };
@@ -202,7 +186,7 @@ impl Destination {
         if let (Some(encoder), Some(projection)) = (&mut encoder, &pass.job.projection) {
             encoder.expect(projection);
         }
-        Ok(Prepared { pass, encoder, is_rewriter: false, options, declared })
+        Ok(Prepared { pass, encoder, is_rewriter: false, options })
     }
 
     /// Gives new content the name and the `mime.type` of its format.

@@ -16,7 +16,7 @@ mod reading;
 
 pub use args::{CsvArgs, ReadArgs, RecipeArgs, SourceArgs, ValueArgs};
 pub use converter::{Converter, RELATIONSHIPS, UNMATCHED, name_after_sheet, send_records};
-pub use destination::{Destination, Leeway, Prepared};
+pub use destination::{Destination, Prepared};
 pub use output_args::{FileArgs, StyleArgs, WriteArgs, output_format};
 pub use pass::{Counts, Pass};
 pub use reading::{Input, Reading, item_of};

@@ -1,7 +1,7 @@
 //! The file that `-o` names.
 
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -62,6 +62,13 @@ impl OutFile {
         } else {
             atomic::set_mode(self.draft.file(), Permissions::from_mode(now & !closed))
         }
+    }
+
+    /// Forgets what has been written.
+    pub fn clear(&mut self) -> io::Result<()> {
+        self.packing.iter_mut().for_each(|(_, plain)| plain.clear());
+        self.draft.file().set_len(0)?;
+        self.draft.file().rewind()
     }
 
     pub fn commit(self) -> io::Result<()> {
