@@ -203,6 +203,7 @@ pub(crate) fn convert<'a>(
     let (spare_columns, limit) = (head.spare_columns, options.limit);
     let input = record::Input {
         spare_columns,
+        has_lone_items: head.has_lone_items,
         conventions,
         evidence: None,
         flowfile: &flowfile,

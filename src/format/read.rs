@@ -87,6 +87,8 @@ pub struct Head {
     pub is_loose: bool,
     /// The format has no types, so its text may stand for numbers.
     pub is_untyped: bool,
+    /// A list is told only by a repeat, so a list of one looks like its element.
+    pub has_lone_items: bool,
     /// Holding its records in a temporary file costs less than reading them twice.
     pub is_slow: bool,
     /// The names of the sheets, if each is to be read as a FlowFile.

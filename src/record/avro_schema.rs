@@ -19,6 +19,8 @@ pub struct AvroSchema {
     pub(super) members: Vec<Member>,
     /// A record or a list comes before what it holds.
     pub(super) types: Vec<(FieldName, Type)>,
+    /// The arrays, the outer ones first, each with whether its elements are nested.
+    lists: Vec<(Path, bool)>,
     /// No field is required, and null gives way to a default.
     is_loose: bool,
 }
@@ -43,6 +45,7 @@ struct Walk<'s> {
     steps: Vec<Step>,
     members: Vec<Member>,
     types: Vec<(FieldName, Type)>,
+    lists: Vec<(Path, bool)>,
 }
 
 impl AvroSchema {
@@ -51,8 +54,9 @@ impl AvroSchema {
         ensure!(schema["fields"].is_array(), "expected an Avro record, with its \"fields\"");
         let mut walk = Walk::default();
         walk.type_of(&schema)?;
-        let Walk { members, types, .. } = walk;
-        Ok(AvroSchema { text: text.to_owned(), members, types, is_loose: false })
+        let Walk { members, types, mut lists, .. } = walk;
+        lists.sort_by_key(|(path, _)| path.steps().len());
+        Ok(AvroSchema { text: text.to_owned(), members, types, lists, is_loose: false })
     }
 
     /// Has it require no field.
@@ -68,6 +72,28 @@ impl AvroSchema {
     /// The fields at the top.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.members.iter().filter(|it| it.parent.steps().is_empty()).map(|it| it.name.as_str())
+    }
+
+    /// Makes a list of each element that stands alone where an array belongs.
+    pub(super) fn wrap_lone_items(
+        &self,
+        record: &mut Value,
+        context: &Context,
+    ) -> Result<(), String> {
+        for (path, are_nested) in &self.lists {
+            for location in path.select(record, &[], context)? {
+                let is_item = |value: &&mut Value| match value {
+                    Value::Record(_) => *are_nested,
+                    // Text may also hold a whole list, as its JSON.
+                    Value::Text(text) => !matches!(text.trim_start().as_bytes(), [] | [b'[', ..]),
+                    _ => false,
+                };
+                if let Some(value) = record.at_mut(&location).filter(is_item) {
+                    *value = Value::List(vec![std::mem::take(value)]);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// A missing field gets its default, and so does null if it is an empty cell or not allowed.
@@ -185,7 +211,14 @@ impl<'s> Walk<'s> {
                 }
                 self.enclosing.pop();
             }
-            "array" => self.enter(Step::EveryChild, &schema["items"])?,
+            "array" => {
+                let items = self.types.len();
+                self.enter(Step::EveryChild, &schema["items"])?;
+                let are_nested = matches!(self.types[items].1, Type::Json);
+                self.lists.extend(
+                    (self.choices == 0).then(|| (Path::new(self.steps.clone()), are_nested)),
+                );
+            }
             "map" => self.enter(Step::EveryChild, &schema["values"])?,
             "enum" if let Some(symbols) = schema["symbols"].as_array() => {
                 return Ok(Type::Enum(

@@ -22,6 +22,8 @@ use crate::text::excerpt;
 pub struct Input<'a> {
     /// How many of a table's last columns count only where they are filled.
     pub spare_columns: usize,
+    /// A list of one looks like its element.
+    pub has_lone_items: bool,
     pub conventions: Conventions<'a>,
     /// What `--infer` has found.
     pub evidence: Option<&'a Evidence>,
@@ -54,6 +56,7 @@ pub struct Job<'a> {
     pub(super) types: [Vec<&'a (FieldName, Type)>; 2],
     pub(super) names: Names<'a>,
     is_table: bool,
+    has_lone_items: bool,
     /// Null in it is an empty cell, and no value that somebody has chosen.
     pub(super) has_cells: bool,
     /// The columns that it adds to a table.
@@ -73,7 +76,15 @@ impl<'a> Job<'a> {
             recipe.assignments.iter().any(|each| each.sets(field))
         };
         let (set, read) = recipe.schema.types.iter().chain(&recipe.types).partition(is_set);
-        let Input { spare_columns, conventions, evidence, flowfile, limit, flattens } = input;
+        let Input {
+            spare_columns,
+            has_lone_items,
+            conventions,
+            evidence,
+            flowfile,
+            limit,
+            flattens,
+        } = input;
         let is_text = |table: &Schema| table.columns.values().all(|it| it.kind == DataType::Text);
         let mut job = Job {
             recipe,
@@ -85,6 +96,7 @@ impl<'a> Job<'a> {
             types: [read, set],
             names: Names::new(recipe, flowfile),
             is_table: table.is_some(),
+            has_lone_items,
             has_cells: table.is_some_and(is_text),
             added: Vec::new(),
             projection: None,
@@ -260,6 +272,9 @@ impl<'a> Job<'a> {
     where
         'a: 'r,
     {
+        if self.has_lone_items {
+            self.recipe.schema.wrap_lone_items(record, context)?;
+        }
         self.recipe.schema.fill_defaults(record, self.has_cells, context)?;
         self.convert(record, &self.types[0], self.conventions, context)
     }

@@ -234,3 +234,22 @@ fn a_name_with_its_prefix_is_a_near_name() {
     let clash = "<r xmlns:a='u'><i><link>1</link></i><i><link>2</link><a:link>3</a:link></i></r>";
     assert_eq!(read(clash, "--drop a:link"), "{'link':'1'} {'link':'2'}");
 }
+
+#[test]
+fn an_element_that_stands_alone_is_a_list_where_the_schema_has_an_array() {
+    let schema = r#"{"type":"record","name":"r","fields":[
+        {"name":"n","type":{"type":"array","items":"int"}},
+        {"name":"s","type":["null",{"type":"array","items":"string"}]},
+        {"name":"o","type":["null",{"type":"array","items":{"type":"record","name":"o","fields":[
+            {"name":"k","type":{"type":"array","items":"int"}}]}}]}]}"#;
+    let xml = "<r><i><n>1</n><s>x</s><o><k>2</k></o></i><i><n>3</n><s/></i></r>";
+    let sandbox = Sandbox::new();
+    sandbox.write("s.avsc", schema).write("in.xml", xml);
+    let expected =
+        "{\"n\":[1],\"s\":[\"x\"],\"o\":[{\"k\":[2]}]}\n{\"n\":[3],\"s\":null,\"o\":null}\n";
+    assert_eq!(sandbox.sh("convertrecord --schema s.avsc in.xml").ok(), expected);
+    let script = "convertrecord --schema s.avsc in.xml --output-format avro | convertrecord";
+    assert_eq!(sandbox.sh(script).ok(), expected);
+    let changed = sandbox.sh("updaterecord --schema s.avsc '/n[0]=7' in.xml").ok();
+    assert_eq!(changed, xml.replace(['1', '3'], "7"));
+}

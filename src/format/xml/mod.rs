@@ -65,6 +65,7 @@ fn open<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Opened<'a>, Err
         selector: format!("xml {}", options.records_at.as_deref().unwrap_or_default()),
         remarks: std::mem::take(&mut survey.remarks),
         is_untyped: true,
+        has_lone_items: true,
         is_slow: true,
         ..Head::default()
     };

@@ -262,6 +262,7 @@ impl Input<'_> {
         let (head, reader) = self.detected.borrow_mut().open(&reading.options, self.part)?;
         let input = record::Input {
             spare_columns: head.spare_columns,
+            has_lone_items: head.has_lone_items,
             conventions: reading
                 .values
                 .conventions(head.delimiter.is_some_and(|it| it.as_str() == ";")),
