@@ -242,11 +242,10 @@ fn an_element_that_stands_alone_is_a_list_where_the_schema_has_an_array() {
         {"name":"s","type":["null",{"type":"array","items":"string"}]},
         {"name":"o","type":["null",{"type":"array","items":{"type":"record","name":"o","fields":[
             {"name":"k","type":{"type":"array","items":"int"}}]}}]}]}"#;
-    let xml = "<r><i><n>1</n><s>x</s><o><k>2</k></o></i><i><n>3</n><s/></i></r>";
+    let xml = "<r><i><n>1</n><s>x</s><o><k>2</k></o></i><i><n>3</n><s/><o><k>4</k></o></i></r>";
     let sandbox = Sandbox::new();
     sandbox.write("s.avsc", schema).write("in.xml", xml);
-    let expected =
-        "{\"n\":[1],\"s\":[\"x\"],\"o\":[{\"k\":[2]}]}\n{\"n\":[3],\"s\":null,\"o\":null}\n";
+    let expected = "{\"n\":[1],\"s\":[\"x\"],\"o\":[{\"k\":[2]}]}\n{\"n\":[3],\"s\":null,\"o\":[{\"k\":[4]}]}\n";
     assert_eq!(sandbox.sh("convertrecord --schema s.avsc in.xml").ok(), expected);
     let script = "convertrecord --schema s.avsc in.xml --output-format avro | convertrecord";
     assert_eq!(sandbox.sh(script).ok(), expected);

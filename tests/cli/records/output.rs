@@ -204,7 +204,7 @@ fn a_pass_that_finds_the_schema_uses_up_no_numbers() {
 /// The file of `-o` is first tried under its declared types, and the records of a pipe are held and surveyed.
 #[test]
 fn a_file_and_a_pipe_give_the_same_typed_table_whatever_its_last_row() {
-    let rows: String = (0..20_000).map(|row| format!("{row},2024-01-31,{row}.50,x\n")).collect();
+    let rows: String = (0..10_000).map(|row| format!("{row},2024-01-31,{row}.50,x\n")).collect();
     for (last, status) in [
         ("7,2024-02-29,1.25,y", 0),
         (",,,y", 0),
@@ -214,7 +214,7 @@ fn a_file_and_a_pipe_give_the_same_typed_table_whatever_its_last_row() {
         ("seven,2024-02-29,1.25,y", 1),
     ] {
         let sandbox = Sandbox::new();
-        sandbox.write("t.csv", format!("n,day,sum,note\nn,day,sum,note\n{rows}{last}\n"));
+        sandbox.write("t.csv", format!("n,day,sum,note\n{rows}n,day,sum,note\n{rows}{last}\n"));
         for format in ["parquet", "avro"] {
             let convert = format!(
                 "convertrecord --type n=int --type day=date --type sum=decimal:2 --output-format {format}"
