@@ -2,10 +2,11 @@
 
 use std::io::{self, Read, Write};
 
-use super::{Convert, Converted, Encoded, Error, Format, Lane, Spelling, WriteOptions};
+use super::{Convert, Converted, Encoded, Encoder, Error, Format, Lane, Spelling, WriteOptions};
 use crate::flowfile::{BLOCK, Spool};
 use crate::json::{self, scalars_under};
 use crate::record::{Field, Projection, Schema, Survey, Value, flatten};
+use crate::sys::parallel;
 
 /// Flattening repeats a key for each field under it, so the names can far outgrow their record.
 const MOST_NAME_BYTES: usize = 64 << 20;
@@ -178,23 +179,73 @@ impl Table {
     ) -> Result<(), Error> {
         let encoder = format.encoder(schema, options)?;
         let (mut writer, content) = (encoder.writer()?, self.spool.finish()?);
-        let (mut input, mut packed, mut lane) = (content.reader(), Vec::new(), Lane::default());
-        for index in 1..=self.records {
+        let work = |mut chunk: Chunk| chunk.encode_more(&*encoder).map(|()| chunk);
+        let mut deliver = |chunk: Result<Chunk, Error>| {
+            let mut chunk = chunk?;
+            writer.write(chunk.encoded.encoded(), out)?;
+            while chunk.done < chunk.packed.len() {
+                chunk.encode_more(&*encoder)?;
+                writer.write(chunk.encoded.encoded(), out)?;
+            }
+            Ok::<_, Error>(())
+        };
+        parallel::with_pool(work, |pool| {
+            let (mut input, mut before) = (content.reader(), 0);
+            while before < self.records {
+                let chunk = Chunk::read(&mut input, before, self.records - before)?;
+                before += chunk.packed.len() as u64;
+                pool.submit(chunk).map_or(Ok(()), &mut deliver)?;
+            }
+            std::iter::from_fn(|| pool.collect()).try_for_each(&mut deliver)
+        })?;
+        writer.finish(out)
+    }
+}
+
+/// Some of a table's records, to be encoded on any thread.
+#[derive(Default)]
+struct Chunk {
+    /// How many records come before it, and how many of its own have been encoded.
+    before: u64,
+    done: usize,
+    packed: Lane,
+    encoded: Lane,
+}
+
+impl Chunk {
+    fn read(input: &mut impl Read, before: u64, most: u64) -> io::Result<Self> {
+        let mut packed = Lane::default();
+        while (packed.len() as u64) < most && packed.encoded().bytes().len() < BLOCK / 2 {
             let mut length = [0; size_of::<usize>()];
             input.read_exact(&mut length)?;
-            packed.resize(usize::from_le_bytes(length), 0);
-            input.read_exact(&mut packed)?;
-            let encoded = lane.push(|bytes| {
-                encoder.encode(&Value::unpack(&mut &packed[..]), Spelling::Unknown, bytes)
-            });
-            encoded.map_err(|reason| {
-                Error::Invalid(format!("record {index} of the result: {reason}"))
+            packed.push(|bytes| {
+                let start = bytes.len();
+                bytes.resize(start + usize::from_le_bytes(length), 0);
+                input.read_exact(&mut bytes[start..])
             })?;
-            if lane.encoded().bytes().len() >= BLOCK || index == self.records {
-                writer.write(lane.encoded(), out)?;
-                lane.truncate(0);
+        }
+        Ok(Chunk { before, packed, ..Chunk::default() })
+    }
+
+    /// Replaces what is encoded. It pauses at a block, since a row of many columns can be far
+    /// larger than its record.
+    fn encode_more(&mut self, encoder: &dyn Encoder) -> Result<(), Error> {
+        let mut records = self.packed.encoded();
+        records.split_off(self.done);
+        self.encoded.truncate(0);
+        for mut record in records.iter() {
+            self.done += 1;
+            let encode = |bytes: &mut _| {
+                encoder.encode(&Value::unpack(&mut record), Spelling::Unknown, bytes)
+            };
+            self.encoded.push(encode).map_err(|reason| {
+                let number = self.before + self.done as u64;
+                Error::Invalid(format!("record {number} of the result: {reason}"))
+            })?;
+            if self.encoded.encoded().bytes().len() >= BLOCK {
+                break;
             }
         }
-        writer.finish(out)
+        Ok(())
     }
 }
