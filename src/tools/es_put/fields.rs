@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem::{self, Finder};
+use memchr::memmem::Finder;
 
 use crate::expression::Expression;
 use crate::flowfile::Scope;
@@ -16,6 +16,8 @@ const ATTRIBUTE: &str = "attribute.";
 /// The names in the expressions that may be fields.
 pub struct Names {
     names: Vec<Name>,
+    /// With this, a key may spell its clue otherwise.
+    escape: Finder<'static>,
     limit: usize,
 }
 
@@ -49,7 +51,8 @@ impl Names {
                 variable: std::env::var(spelling).ok(),
             })
         };
-        Names { names: spellings.into_iter().filter_map(name).collect(), limit }
+        let names = spellings.into_iter().filter_map(name).collect();
+        Names { names, escape: Finder::new(br"\u00"), limit }
     }
 
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
@@ -59,7 +62,7 @@ impl Names {
     #[inline]
     pub fn may_be_in(&self, document: &[u8]) -> bool {
         self.names.iter().any(|name| name.clue.find(document).is_some())
-            || !self.names.is_empty() && memmem::find(document, br"\u00").is_some()
+            || !self.names.is_empty() && self.escape.find(document).is_some()
     }
 
     /// Whether one document of `item` may give a name a value where another gives it none.
