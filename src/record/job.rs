@@ -190,9 +190,7 @@ impl<'a> Job<'a> {
 
     /// Adds what `record` shows of the fields that have no stated type.
     pub fn gather(&self, mut record: Value, evidence: &mut Evidence) -> Result<(), String> {
-        if !self.conventions.null_strings.is_empty() {
-            self.replace_null_strings(&mut record);
-        }
+        self.replace_null_strings(&mut record);
         for (field, _) in self.types.iter().flatten() {
             for location in field.select(&record, &self.context())? {
                 record.at_mut(&location).map(std::mem::take);
@@ -202,13 +200,20 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn replace_null_strings(&self, value: &mut Value) {
+    #[inline]
+    fn replace_null_strings(&self, record: &mut Value) {
+        if !self.conventions.null_strings.is_empty() {
+            self.replace_null_strings_in(record);
+        }
+    }
+
+    fn replace_null_strings_in(&self, value: &mut Value) {
         match value {
             Value::Record(record) => {
-                record.values_mut().for_each(|value| self.replace_null_strings(value))
+                record.values_mut().for_each(|value| self.replace_null_strings_in(value))
             }
             Value::List(elements) => {
-                elements.iter_mut().for_each(|value| self.replace_null_strings(value))
+                elements.iter_mut().for_each(|value| self.replace_null_strings_in(value))
             }
             _ if value.kind() == Kind::String
                 && value.text().is_some_and(|text| self.conventions.is_null(&text)) =>
@@ -227,9 +232,7 @@ impl<'a> Job<'a> {
         'a: 'r,
     {
         let (recipe, context) = (self.recipe, &self.context());
-        if !self.conventions.null_strings.is_empty() {
-            self.replace_null_strings(record);
-        }
+        self.replace_null_strings(record);
         if let Some(evidence) = self.evidence {
             evidence.apply(record, self.conventions);
         }

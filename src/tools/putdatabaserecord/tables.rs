@@ -18,8 +18,7 @@ impl Tables {
         item: &Item,
     ) -> stage::Result<Self> {
         let name_in = |scope: &dyn Scope| {
-            let mut name = String::new();
-            table.write_required(scope, limit, &mut name).map_err(Error::failed)?;
+            let name = table.required_text(scope, limit).map_err(Error::failed)?;
             TableName::parse(&name).map_err(Error::Failed)
         };
         if !reading.reads_each_sheet() || table.as_constant().is_some() {
